@@ -1,0 +1,62 @@
+"""What every format offers. A format knows where the spoken words are, and nothing of models."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import BinaryIO, Literal, Protocol
+
+from batchpunct.text.passage import Passage
+
+# A block holds about this many tokens. Blocks are cut by counting tokens, never bytes or marks,
+# so that a run over our own output sees the same passages.
+BLOCK_TOKENS = 4096
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    lines: Literal["auto", "join", "separate"] = "auto"
+    fields: tuple[str, ...] = ()
+    out_field: str | None = None
+    group_by: str | None = None
+    id_field: str | None = None
+    encoding: str | None = None
+    to: Literal["txt", "srt", "vtt"] | None = None
+
+
+class Block(Protocol):
+    """A stretch of a file that can be restored by itself, in any process: only `passages` travels."""
+
+    @property
+    def passages(self) -> list[Passage]: ...
+
+    @property
+    def size(self) -> int:
+        """Its share of the file's size on disk, for progress."""
+
+    @property
+    def record_ids(self) -> dict[int, str]:
+        """The value of `id_field` for each `Passage.record`, where one was asked for."""
+
+
+class Document(Protocol):
+    """An open file. Reading it raises InputError, NotATranscriptError or OSError."""
+
+    @property
+    def language(self) -> str | None:
+        """The language that the file declares, once the first block is read."""
+
+    @property
+    def has_records(self) -> bool:
+        """Whether it is a table, whose records are separate texts."""
+
+    @property
+    def problems(self) -> list[str]:
+        """Parts that were copied as they are because they are broken, each with place and cause."""
+
+    def blocks(self) -> Iterator[Block]:
+        """The file from start to end, lazily. Called once."""
+
+    def write(self, target: BinaryIO, restored: Iterable[tuple[Block, list[list[str]]]]) -> None:
+        """Write the output from every block, in order, with new tokens for each of its passages.
+
+        `restored` may be lazy, and may run many blocks behind `blocks()`.
+        """

@@ -1,0 +1,20 @@
+"""What every kind of model offers."""
+
+from typing import Protocol
+
+from batchpunct.models.spec import ModelSpec
+from batchpunct.text.labels import Flags, Probabilities
+from batchpunct.text.speech import Speech
+from batchpunct.text.windows import Windowing
+
+
+class Model(Protocol):
+    @property
+    def spec(self) -> ModelSpec: ...
+
+    def predict(self, speech: Speech, wanted: Flags, windowing: Windowing) -> Probabilities:
+        """A row for every word; only the `wanted` ones need be filled.
+
+        A passage's rows must not depend on the other passages, nor, for a run over our own output to
+        change nothing, on the marks and capitals of its wanted words.
+        """

@@ -1,0 +1,1 @@
+"""Words, labels, windows and the rules of writing: pure functions, no I/O."""

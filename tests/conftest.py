@@ -1,0 +1,47 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    """The folder that holds `corpus/` and `wild/`, which are not ours to ship."""
+    folder = os.environ.get("BATCHPUNCT_TEST_DATA")
+    if not folder:
+        pytest.skip("BATCHPUNCT_TEST_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def corpus(test_data):
+    return test_data / "corpus"
+
+
+@pytest.fixture(scope="session")
+def wild(test_data):
+    return test_data / "wild"
+
+
+@pytest.fixture(scope="session")
+def sample_data():
+    return Path(__file__).parent.parent / "sample_data"
+
+
+@pytest.fixture
+def cli():
+    """Runs the command in this process: `cli("run", source, "--out", out)` gives click's Result."""
+    from click.testing import CliRunner
+
+    from batchpunct.cli import command
+
+    def invoke(*arguments, **options):
+        return CliRunner().invoke(
+            command, [str(each) for each in arguments], catch_exceptions=False, **options
+        )
+
+    return invoke

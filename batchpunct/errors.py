@@ -19,3 +19,7 @@ class NotATranscriptError(InputError):
 
 class ModelError(BatchpunctError):
     """A model cannot be found, read or run."""
+
+
+class BusyError(BatchpunctError):
+    """Another run holds the output folder."""

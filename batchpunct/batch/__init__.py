@@ -1,0 +1,1 @@
+"""Whole folders: find files, plan, keep state, run workers, write safely."""

@@ -1,0 +1,113 @@
+"""Options that several commands share. Each decorator hands the command one options object."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from batchpunct.formats.base import ReadOptions
+
+Command = Callable[..., Any]
+
+
+def _bundle(name: str, build: Callable[..., object], **options: Callable[[Command], Command]) -> Command:
+    """A decorator that adds `options`, and passes `build` of their values as `name`."""
+
+    def decorate(function: Command) -> Command:
+        @functools.wraps(function)
+        def bundled(*arguments: Any, **values: Any) -> Any:
+            built = build(**{key: values.pop(key) for key in options})
+            return function(*arguments, **values, **{name: built})
+
+        decorated: Command = bundled
+        for option in reversed(options.values()):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate
+
+
+def _model_options(**values: Any) -> object:
+    from batchpunct.router import ModelOptions
+
+    return ModelOptions(**values)
+
+
+def _check_encoding(_ctx: click.Context, _option: click.Parameter, name: str | None) -> str | None:
+    try:
+        if name is not None:
+            "a".encode(name)
+    except (LookupError, ValueError):
+        raise click.BadParameter(f"{name!r} is unknown; try utf-8, utf-16 or cp1252") from None
+    return name
+
+
+model_options = _bundle(
+    "models",
+    _model_options,
+    lang=click.option(
+        "--lang", default="auto", metavar="auto|CODE", help="The language. Default: detect it per text."
+    ),
+    model=click.option(
+        "--model", metavar="NAME|DIR|HUB_ID", help="Default: the bundled model of the language."
+    ),
+    fast=click.option("--fast", is_flag=True, help="Use the language's small model, where it has one."),
+    existing=click.option(
+        "--existing",
+        type=click.Choice(["keep", "redo"], case_sensitive=False),
+        default="keep",
+        help="Keep existing marks and capitals (default), or start afresh.",
+    ),
+    window=click.option(
+        "--window", type=click.IntRange(min=1), metavar="N", help="Words read at once. Default: 150."
+    ),
+    overlap=click.option(
+        "--overlap", type=click.IntRange(min=0), metavar="N", help="Words that two windows share."
+    ),
+    lookahead=click.option(
+        "--lookahead",
+        type=click.IntRange(min=0),
+        metavar="K",
+        help="Tokens that a language model looks ahead. Default: 2.",
+    ),
+)
+
+_READING = {
+    "lines": click.option(
+        "--lines",
+        type=click.Choice(["auto", "join", "separate"], case_sensitive=False),
+        default="auto",
+        help="txt: whether a sentence may run over a line end.",
+    ),
+    "fields": click.option(
+        "--field",
+        "fields",
+        multiple=True,
+        metavar="PATH",
+        help="JSON, Parquet: where the text is. Dotted; repeatable.",
+    ),
+    "group_by": click.option(
+        "--group-by", metavar="PATH", help="Consecutive records with one value are one recording."
+    ),
+    "encoding": click.option(
+        "--encoding", metavar="NAME", callback=_check_encoding, help="Default: detect it per file."
+    ),
+}
+
+read_options = _bundle("reading", ReadOptions, **_READING)
+
+# For a command that also writes the files that it reads.
+read_and_write_options = _bundle(
+    "reading",
+    ReadOptions,
+    **_READING,
+    out_field=click.option(
+        "--out-field", metavar="NAME", help="Write beside the original text, not over it."
+    ),
+    to=click.option(
+        "--to",
+        type=click.Choice(["txt", "srt", "vtt"], case_sensitive=False),
+        help="Write a new file: paragraphs, or cues cut at sentences.",
+    ),
+)

@@ -1,0 +1,56 @@
+"""Everything that reaches a person's terminal goes through here."""
+
+import os
+import re
+import sys
+from typing import Final, TextIO
+
+import click
+
+# Control codes, line separators, direction overrides, and the undecodable bytes of a file name.
+_UNSAFE: Final = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: object) -> str:
+    """One line that cannot move the cursor or send a command, whatever file it came from."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def say(line: object = "") -> None:
+    """One line of progress or warning, on stderr."""
+    _write(printable(line), sys.stderr)
+
+
+def show(text: str = "") -> None:
+    """A command's result, on stdout. Line ends are kept, so pass names through `printable` first."""
+    _write("\n".join(map(printable, text.split("\n"))), sys.stdout)
+
+
+def _write(text: str, stream: TextIO) -> None:
+    encoding = stream.encoding or "utf-8"
+    try:
+        click.echo(text.encode(encoding, "backslashreplace").decode(encoding), stream)
+    except BrokenPipeError:
+        # The reader has seen enough; the work and its exit status still count.
+        discard(stream)
+
+
+def discard(stream: TextIO) -> None:
+    """Points a closed pipe at the null device, or Python would complain of it on exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def describe(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
+
+
+def count(number: int, noun: str) -> str:
+    """`1 file`, `2,500 files`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def examples(*commands: str) -> str:
+    """The `epilog` of a command's help."""
+    return "\b\nExamples:\n" + "\n".join(f"  {each}" for each in commands)

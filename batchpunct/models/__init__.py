@@ -1,0 +1,1 @@
+"""Model folders, and the networks that run them. Importing the package itself loads nothing."""

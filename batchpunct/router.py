@@ -1,0 +1,187 @@
+"""Sends each text to the model of its language.
+
+A run over files that are all current imports this, so numpy and the models come in only when needed.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import groupby
+from operator import attrgetter
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Final, Literal
+
+from batchpunct.errors import UsageError
+from batchpunct.models.locate import bundled_names, declared_languages, fingerprint, locate_model
+from batchpunct.text.languages import language_code, language_name
+from batchpunct.text.passage import Passage
+
+if TYPE_CHECKING:
+    from batchpunct.punctuator import Punctuator
+
+AUTO: Final = "auto"
+NO_MODEL: Final = "none"
+_FAST_SUFFIX = "-fast"
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    lang: str = AUTO
+    model: str | None = None
+    fast: bool = False
+    existing: Literal["keep", "redo"] = "keep"
+    window: int | None = None
+    overlap: int | None = None
+    lookahead: int | None = None
+
+
+@dataclass(frozen=True)
+class Restored:
+    """New tokens for each passage. Counts leave out margins."""
+
+    tokens: list[list[str]]
+    # Words by language: those that a model read, and those left as they were for want of one.
+    languages: dict[str, int]
+    skipped: dict[str, int]
+
+    @property
+    def words(self) -> int:
+        """All words, skipped ones included."""
+        return sum(self.languages.values()) + sum(self.skipped.values())
+
+
+class Router:
+    def __init__(self, options: ModelOptions) -> None:
+        """Raises UsageError or ModelError for options under which no file could succeed."""
+        self.options = options
+        self._bundled = bundled_names()
+        self._punctuators: dict[Path, Punctuator] = {}
+        self._fingerprints: dict[Path | None, str] = {None: NO_MODEL}
+        self._chosen = None if options.model is None else locate_model(options.model)
+        # The language of all text, where the user has named one.
+        self.language = None if options.lang.lower() == AUTO else language_code(options.lang) or options.lang
+        if self.language is not None and not self.serves(self.language):
+            offered = ", ".join(name for name in self._bundled if not name.endswith(_FAST_SUFFIX))
+            raise UsageError(
+                f"--lang {options.lang}: there is no bundled model for {language_name(self.language)}. "
+                f"Choose from {offered} and {AUTO}, or name a model with --model"
+            )
+
+    def language_of(self, passages: Sequence[Passage], name: str, declared: str | None) -> str | None:
+        """The language of a file, from its first block. None where nothing in it speaks for one."""
+        if self.language is not None:
+            return self.language
+        from batchpunct.text.detect import detect
+
+        expected = _language_in_name(name) or language_code(declared or "")
+        words = _bare_words(passages)
+        return detect(words, expected, _letter_scores) if words else None
+
+    def restore(self, passages: Sequence[Passage], language: str | None, has_records: bool) -> Restored:
+        """Restore a block of a file in `language`. Each record of a table may be in another."""
+        tokens = [passage.tokens for passage in passages]
+        served: Counter[str] = Counter()
+        skipped: Counter[str] = Counter()
+        for code, indices in self._by_language(passages, language, has_records).items():
+            chosen = [passages[index] for index in indices]
+            words = len(_bare_words(chosen))
+            if words and self.serves(code):
+                served[code] += words
+                for index, restored in zip(indices, self.punctuator(code).restore(chosen), strict=True):
+                    tokens[index] = restored
+            elif words:
+                skipped[code] += words
+        return Restored(tokens, dict(served), dict(skipped))
+
+    def fingerprint(self, language: str | None) -> str:
+        """Names the content of the model that serves a language, the same on every machine."""
+        folder = self._folder(language)
+        if folder is not None and folder not in self._fingerprints:
+            self._fingerprints[folder] = fingerprint(folder)
+        return self._fingerprints[folder]
+
+    def serves(self, language: str | None) -> bool:
+        return self._folder(language) is not None
+
+    def punctuator(self, language: str | None = None) -> "Punctuator":
+        """The loaded model of a language; without one, that of `--lang`, of `--model`, or the English."""
+        language = language or self.language
+        folder = self._folder(language) if language else self._chosen or self._folder("en")
+        if folder is None:
+            raise UsageError(skip_reason(language or "en"))
+        if folder not in self._punctuators:
+            from batchpunct.punctuator import Punctuator
+
+            options = self.options
+            self._punctuators[folder] = Punctuator(
+                str(folder),
+                existing=options.existing,
+                window=options.window,
+                overlap=options.overlap,
+                lookahead=options.lookahead,
+            )
+        return self._punctuators[folder]
+
+    @cached_property
+    def _chosen_languages(self) -> list[str]:
+        """The languages that `--model` is confined to. Empty: it serves all text."""
+        return [] if self._chosen is None or self.language else declared_languages(self._chosen)
+
+    def _folder(self, language: str | None) -> Path | None:
+        if self._chosen is not None and (not self._chosen_languages or language in self._chosen_languages):
+            return self._chosen
+        names = (f"{language}{_FAST_SUFFIX}", language) if self.options.fast else (language,)
+        return next((locate_model(name) for name in names if name and name in self._bundled), None)
+
+    def _by_language(
+        self, passages: Sequence[Passage], language: str | None, has_records: bool
+    ) -> Mapping[str, Sequence[int]]:
+        if self.language is not None:
+            return {self.language: range(len(passages))}
+        if language is not None and not has_records:
+            return {language: range(len(passages))}
+        from batchpunct.text.detect import detect
+
+        groups: defaultdict[str, list[int]] = defaultdict(list)
+        for _, record in groupby(range(len(passages)), lambda index: has_records and passages[index].record):
+            indices = list(record)
+            words = _bare_words([passages[index] for index in indices])
+            groups[detect(words, language, _letter_scores)] += indices
+        return groups
+
+
+@cache
+def router_for(options: ModelOptions) -> Router:
+    """One router a process, so that a worker loads each model once."""
+    return Router(options)
+
+
+def skip_reason(language: str) -> str:
+    """Why text in a language was left as it was."""
+    return f"no model for {language_name(language)} ({language}); name one with --model, or correct it with --lang"
+
+
+def _bare_words(passages: Sequence[Passage]) -> list[str]:
+    from batchpunct.text.words import parse_all
+
+    tokens: list[str] = []
+    for passage in passages:
+        tokens += passage.tokens[passage.margin_before : len(passage.tokens) - passage.margin_after]
+    return list(filter(None, map(attrgetter("bare"), parse_all(tokens))))
+
+
+def _language_in_name(name: str) -> str | None:
+    """`fi` for `talk.fi.vtt`."""
+    return next(filter(None, map(language_code, PurePath(name).name.split(".")[1:-1])), None)
+
+
+@cache
+def _identifier():  # type: ignore[no-untyped-def]
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
+
+
+def _letter_scores(text: str) -> dict[str, float]:
+    return dict(_identifier().rank(text))

@@ -1,0 +1,131 @@
+"""Our own ONNX taggers: a transformer over pieces, and a recurrent network over words."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Final
+
+import numpy as np
+import onnxruntime
+
+from batchpunct.errors import ModelError
+from batchpunct.models.pieces import FeatureReader, Ids, PieceReader, load_splitter
+from batchpunct.models.spec import NETWORK_FILE, TOKENIZER_FILE, ModelSpec
+from batchpunct.text.gaps import gap_ids
+from batchpunct.text.labels import CASE_NAMES, MARK_NAMES, Flags, Floats, Indices, Probabilities
+from batchpunct.text.languages import NORMALISERS
+from batchpunct.text.speech import Speech
+from batchpunct.text.windows import Windowing, plan_windows
+
+# Positions in one call: enough to reuse the weights, few enough to stay in the cache.
+_BATCH_PIECES: Final = 256
+_BATCH_WORDS: Final = 1600
+
+
+def open_session(path: Path) -> Any:
+    """A single-threaded session: processes share the cores better than threads do."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    # Windows differ in shape, so a plan kept for each would only grow.
+    options.enable_mem_pattern = False
+    # Without it, int8 sums overflow on x86 CPUs that lack VNNI.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    try:
+        return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # onnxruntime's errors share no narrower base
+        raise ModelError(f"{path} cannot be loaded: {error}") from error
+
+
+def equal_batches(lengths: Indices, positions: int) -> Iterator[Indices]:
+    """Indices of windows to run together. All have one length: padding would tie a result to its batch."""
+    order = np.argsort(lengths, kind="stable")
+    for group in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1) if len(order) else ():
+        count = max(1, positions // int(lengths[group[0]]))
+        for start in range(0, len(group), count):
+            yield group[start : start + count]
+
+
+def spans(starts: Indices, ends: Indices) -> tuple[Indices, Indices]:
+    """Every index of several ranges, and the number of the range that each is from."""
+    sizes = ends - starts
+    rows = np.repeat(np.arange(len(sizes)), sizes)
+    return np.arange(len(rows)) + (ends - np.cumsum(sizes))[rows], rows
+
+
+class _Tagger:
+    def __init__(self, folder: Path, spec: ModelSpec) -> None:
+        self.spec = spec
+        self._split = load_splitter(folder / TOKENIZER_FILE)
+        self._normalise = NORMALISERS[spec.normaliser]
+        self._session = open_session(folder / NETWORK_FILE)
+        self._mark_columns = [MARK_NAMES.index(name) for name in spec.marks]
+        self._case_columns = [CASE_NAMES.index(name) for name in spec.cases]
+
+    def _gaps(self, speech: Speech) -> Ids:
+        return gap_ids(speech.pauses, speech.breaks, *speech.edges(), self.spec.pause_edges)
+
+    def _run(self, ids: Ids, gaps: Ids) -> Floats:
+        """By window and position: the probabilities of the marks, then of the cases."""
+        return self._session.run(None, {"ids": ids, "gaps": gaps})[0]  # type: ignore[no-any-return]
+
+    def _probabilities(self, words: int, kept: list[Indices], rows: list[Floats]) -> Probabilities:
+        result = Probabilities.blank(words)
+        if kept:
+            where, found = np.concatenate(kept)[:, None], np.concatenate(rows)
+            result.marks[where, self._mark_columns] = found[:, : len(self._mark_columns)]
+            result.cases[where, self._case_columns] = found[:, len(self._mark_columns) :]
+        return result
+
+
+class PieceTagger(_Tagger):
+    """A word's gap goes in at its last piece, and its labels are read there."""
+
+    def __init__(self, folder: Path, spec: ModelSpec) -> None:
+        super().__init__(folder, spec)
+        self._reader = PieceReader(self._split, self._normalise, spec.settings["unknown"])
+
+    def predict(self, speech: Speech, wanted: Flags, windowing: Windowing) -> Probabilities:
+        pieces, counts = self._reader.read(speech.bare)
+        offsets = np.concatenate(([0], np.cumsum(counts)))
+        gaps = np.zeros(len(pieces), np.int32)
+        gaps[offsets[1:] - 1] = self._gaps(speech)
+        windows = plan_windows(speech, wanted, windowing, counts, self.spec.max_pieces - 2)
+        firsts = offsets[windows[:, 0]]
+        lengths = offsets[windows[:, 1]] - firsts
+        kept, rows = [], []
+        for batch in equal_batches(lengths, _BATCH_PIECES):
+            grid = firsts[batch, None] + np.arange(lengths[batch[0]])
+            ids, framed_gaps = np.zeros((2, len(batch), grid.shape[1] + 2), np.int32)
+            ids[:, 0], ids[:, 1:-1], ids[:, -1] = (
+                self.spec.settings["first"],
+                pieces[grid],
+                self.spec.settings["last"],
+            )
+            framed_gaps[:, 1:-1] = gaps[grid]
+            words, window = spans(windows[batch, 2], windows[batch, 3])
+            kept.append(words)
+            rows.append(self._run(ids, framed_gaps)[window, offsets[words + 1] - firsts[batch][window]])
+        return self._probabilities(len(speech), kept, rows)
+
+
+class WordTagger(_Tagger):
+    def __init__(self, folder: Path, spec: ModelSpec) -> None:
+        super().__init__(folder, spec)
+        self._reader = FeatureReader(
+            self._split, self._normalise, spec.settings["pieces"], spec.settings["hashes"]
+        )
+
+    def predict(self, speech: Speech, wanted: Flags, windowing: Windowing) -> Probabilities:
+        features, gaps = self._reader.read(speech.bare), self._gaps(speech)
+        windows = plan_windows(speech, wanted, windowing, np.ones(len(speech), np.int64), windowing.size)
+        lengths = windows[:, 1] - windows[:, 0]
+        kept, rows = [], []
+        for batch in equal_batches(lengths, _BATCH_WORDS):
+            grid = windows[batch, :1] + np.arange(lengths[batch[0]])
+            keep = (grid >= windows[batch, 2:3]) & (grid < windows[batch, 3:])
+            kept.append(grid[keep])
+            rows.append(self._run(features[grid], gaps[grid])[keep])
+        return self._probabilities(len(speech), kept, rows)
+
+
+TAGGERS: Final = {"pieces": PieceTagger, "words": WordTagger}

@@ -1,0 +1,118 @@
+"""Find what is missing: stretches that lack their marks, lack their capitals, or are all capitals.
+
+Marks and case are judged apart. One disagreement with the writer is the writer's choice.
+"""
+
+from typing import Final
+
+import numpy as np
+
+from batchpunct.text.labels import CAPITALISED, ENDS_SENTENCE, LOWER, NONE, Flags, Floats, Indices
+from batchpunct.text.speech import Speech
+from batchpunct.text.words import IS_CASED, IS_SHOUTED
+
+# A run without marks is bare once this many are expected in it.
+_EXPECTED_MARKS: Final = 3.0
+# Each sign of raw text, such as a sentence that opens in lower case, counts as this many.
+_SIGN_OF_RAW_TEXT: Final = 1.5
+# A shorter run with no such sign is taken as finished, so that finished text skips the model.
+_SUSPECT_WORDS: Final = 36
+_LOWER_CASE_OPENINGS: Final = 3
+# In a cased text, fewer capitals in a row than this are shouting; in a cased table, a shorter record is.
+_LONGEST_SHOUT: Final = 100
+_LONGEST_SHOUTED_RECORD: Final = 8
+
+
+def _groups(firsts: Flags) -> Indices:
+    """Number the words by group, given the words that start one. The first word must be flagged."""
+    return np.cumsum(firsts) - 1
+
+
+def _total(groups: Indices, values: Flags | Floats) -> Floats:
+    """For each word, the sum of `values` over its group."""
+    return np.bincount(groups, values).astype(np.float32)[groups]
+
+
+def after(flags: Flags) -> Flags:
+    """The words that follow a flagged one."""
+    return np.concatenate(([False], flags[:-1]))
+
+
+class Stretches:
+    """What can be told of some speech without a model. `alone` keeps records from judging each other."""
+
+    def __init__(self, speech: Speech, *, alone: bool) -> None:
+        self._speech = speech
+        self._cased = speech.codes & IS_CASED != 0
+        self._capital = speech.cases != LOWER
+        self._marked = speech.marks != NONE
+        self._runs: Indices | None = None
+        # Words whose capitals say nothing, because everything is in capitals.
+        self.uncased = np.zeros(len(speech), np.bool_)
+        if not (self._capital.any() or self._marked.any()):
+            self.suspect = self.lacks_capitals = self._endless = ~self.uncased
+            return
+
+        filled = speech.bounds[:-1] < speech.bounds[1:]
+        starts, records = speech.bounds[:-1][filled], speech.records[filled]
+        self._passage_firsts, self._text_firsts = np.zeros((2, len(speech)), np.bool_)
+        self._passage_firsts[starts] = True
+        self._text_firsts[starts[np.diff(records, prepend=records[0] - 1) != 0]] = True
+        self._texts = _groups(self._text_firsts)
+
+        self.uncased = self._all_in_capitals(alone)
+        self._capital &= ~self.uncased
+        self._opens, closes = speech.edges()
+        self._closes_text = closes & np.append(self._text_firsts[1:], True)
+        ends = ENDS_SENTENCE[speech.marks]
+        # A dot after a number may make it an ordinal.
+        self._openings = (after(ends & self._cased) | self._opens & self._text_firsts) & self._cased
+        self.lacks_capitals = self.uncased | self._without_capitals()
+        self._endless = _total(self._texts, ends) == 0
+        self._runs = self._unmarked_runs()
+        self._signs = self._signs_of_raw_text(self._runs)
+        # Words that may lack their marks: only a model can tell.
+        self.suspect = (
+            self._endless | (self._signs > 0) | (np.bincount(self._runs)[self._runs] >= _SUSPECT_WORDS)
+        )
+
+    def lacks_marks(self, expected: Floats) -> Flags:
+        """The bare ones among the suspect words, given how strongly a mark is expected after each."""
+        if self._runs is None:
+            return self._endless
+        evidence = _total(self._runs, np.where(self._marked, 0, expected)) + self._signs * _SIGN_OF_RAW_TEXT
+        return self._endless | self.suspect & (evidence >= _EXPECTED_MARKS)
+
+    def _all_in_capitals(self, alone: bool) -> Flags:
+        shouted = self._speech.codes & IS_SHOUTED != 0
+        quiet = self._cased & ~shouted
+        # `I` and `A` are capitals in any text.
+        loud = shouted & (self._speech.cases != CAPITALISED)
+        if not loud.any():
+            return loud
+        uncased = _total(self._texts, loud) > 3 * _total(self._texts, quiet)
+        if not alone and quiet.sum() > loud.sum() and (quiet & self._capital).any():
+            uncased &= np.bincount(self._texts)[self._texts] > _LONGEST_SHOUTED_RECORD
+        uncased |= _total(_groups(self._text_firsts | quiet), loud) > _LONGEST_SHOUT
+        return uncased & ~(quiet & self._capital)
+
+    def _without_capitals(self) -> Flags:
+        lower_openings = self._openings & ~self._capital
+        texts = self._texts
+        mostly_lower = 2 * _total(texts, lower_openings) > _total(texts, self._openings)
+        runs = _groups(self._text_firsts | self._capital)
+        in_lower_run = _total(runs, lower_openings) >= _LOWER_CASE_OPENINGS
+        return mostly_lower | in_lower_run | (_total(texts, self._capital) == 0)
+
+    def _unmarked_runs(self) -> Indices:
+        """A run ends with its mark, and goes on over passages until one opens as finished text does."""
+        firsts = self._text_firsts | after(self._marked)
+        reaches_mark = _total(_groups(firsts | self._passage_firsts), self._marked) > 0
+        return _groups(firsts | self._passage_firsts & self._capital & reaches_mark)
+
+    def _signs_of_raw_text(self, runs: Indices) -> Floats:
+        opens_lower = (self._openings | self._opens & self._cased) & ~self._capital & ~self.uncased
+        unclosed = self._closes_text & ~self._marked
+        never_capital = _total(self._texts, self._capital) == 0
+        first_signs = _total(runs, opens_lower) > 0
+        return first_signs + _total(runs, unclosed) * (1 + never_capital.astype(np.float32))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from batchpunct.scoring.outcomes import (
-    ALONE,
+    ABSENT,
     FOLDED,
     HYP_CASE,
     HYP_MARK,
@@ -37,9 +37,10 @@ _LABEL_MARK = np.where(np.arange(len(FOLDED)) <= COLON, np.arange(len(FOLDED)), 
 # Indexed by outcome. The joint label is whether a word has a capital, and its mark: 14 in all.
 _REF_LABEL = (REF_CASE != LOWER) * len(MARK_NAMES) + _LABEL_MARK[REF_MARK]
 _HYP_LABEL = (HYP_CASE != LOWER) * len(MARK_NAMES) + _LABEL_MARK[HYP_MARK]
-_WITHOUT_CASE = np.where(
-    REF_CASE == ALONE, np.arange(len(REF_CASE)), outcome(LOWER, REF_MARK, LOWER, HYP_MARK)
-)
+_IS_PAIR = (REF_CASE != ABSENT) & (HYP_CASE != ABSENT)
+# A word that is alone and has no mark is no evidence that leaving a mark out was right.
+_IS_CLASSED = (REF_MARK != UNMARKED) & (_IS_PAIR | (REF_MARK != HYP_MARK))
+_WITHOUT_CASE = outcome(REF_CASE // ABSENT * ABSENT, REF_MARK, HYP_CASE // ABSENT * ABSENT, HYP_MARK)
 _WITHOUT_MARKS = outcome(REF_CASE, UNMARKED, HYP_CASE, UNMARKED)
 
 
@@ -64,7 +65,7 @@ class Counts:
     @classmethod
     def from_outcomes(cls, outcomes: Outcomes) -> "Counts":
         words = len(outcomes.paired) + len(outcomes.ref_alone)
-        return cls(_histogram(outcomes.counted()[0]), words, outcomes.alignment.errors)
+        return cls(_histogram(outcomes.placed()[0]), words, outcomes.alignment.errors)
 
     @classmethod
     def total(cls, parts: Iterable["Counts"]) -> "Counts":
@@ -93,7 +94,7 @@ class Counts:
         Call it on each file before adding up, or one bare reference makes false alarms of right answers.
         """
         kinds, times = self._arrays()
-        cases = np.bincount(REF_CASE[kinds], times, ALONE + 1)[:ALONE]
+        cases = np.bincount(REF_CASE[kinds], times, ABSENT + 1)[:ABSENT]
         shouted = cases[UPPER] >= max(_SHOUTED_WORDS, _SHOUTED_SHARE * cases.sum())
         has_case = cases[LOWER + 1 :].any() and not shouted
         has_marks = (REF_MARK[kinds] % UNMARKED != NONE).any()
@@ -102,14 +103,14 @@ class Counts:
         if has_marks:
             outcomes = _histogram(_WITHOUT_CASE[kinds], times)
         else:
-            outcomes = _histogram(_WITHOUT_MARKS[kinds], times * has_case * (REF_CASE[kinds] != ALONE))
+            outcomes = _histogram(_WITHOUT_MARKS[kinds], times * has_case)
         return Counts(outcomes, self.words, self.word_errors)
 
     def scores(self) -> dict[str, Any]:
         """Every score by name, as docs/scores.md defines it. One with nothing to count is None."""
         kinds, times = self.judged()._arrays()
         tallies = (times @ TALLY[kinds].reshape(len(kinds), TALLY[0].size)).reshape(-1, 3).tolist()
-        marked, paired = REF_MARK[kinds] != UNMARKED, REF_CASE[kinds] != ALONE
+        marked, paired = _IS_CLASSED[kinds], _IS_PAIR[kinds]
         classes = _confusion(FOLDED[REF_MARK[kinds[marked]]], FOLDED[HYP_MARK[kinds[marked]]], times[marked])
         labels = _confusion(_REF_LABEL[kinds[paired]], _HYP_LABEL[kinds[paired]], times[paired])
         return {

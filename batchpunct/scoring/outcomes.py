@@ -27,13 +27,13 @@ from batchpunct.text.labels import (
 )
 from batchpunct.text.speech import Speech
 
-# In place of both cases: the word has no partner, so only its mark is judged.
-ALONE: Final = MIXED + 1
+# In place of a case: this text has no word here, so the other's word is alone.
+ABSENT: Final = MIXED + 1
 # In place of both marks: the reference has no marks, so only the case is judged.
 UNMARKED: Final = ELLIPSIS + 1
 
 # An outcome is one number for (reference case, reference mark, hypothesis case, hypothesis mark).
-_SHAPE = (ALONE + 1, UNMARKED + 1) * 2
+_SHAPE = (ABSENT + 1, UNMARKED + 1) * 2
 # Indexed by outcome.
 REF_CASE, REF_MARK, HYP_CASE, HYP_MARK = np.indices(_SHAPE).reshape(4, -1)
 
@@ -60,7 +60,7 @@ _TALLIES: Mapping[str, Indices] = {
         MARK_NAMES[mark]: _tally(mark == REF_MARK, mark == HYP_MARK)
         for mark in (COMMA, PERIOD, QUESTION, EXCLAMATION, COLON, SEMICOLON)
     },
-    "casing": _tally(REF_CASE % ALONE != LOWER, HYP_CASE % ALONE != LOWER),
+    "casing": _tally(REF_CASE % ABSENT != LOWER, HYP_CASE % ABSENT != LOWER),
 }
 # The scores that have a precision and a recall.
 SCORE_NAMES: Final = tuple(_TALLIES)
@@ -87,20 +87,19 @@ class Outcomes:
         return cls(
             pairs,
             outcome(ref.cases[in_ref], ref_marks[in_ref], hyp.cases[in_hyp], hyp_marks[in_hyp]),
-            outcome(ALONE, NONE, ALONE, hyp_marks[pairs.hyp.alone]),
-            outcome(ALONE, ref_marks[pairs.ref.alone], ALONE, NONE),
+            outcome(ABSENT, NONE, hyp.cases[pairs.hyp.alone], hyp_marks[pairs.hyp.alone]),
+            outcome(ref.cases[pairs.ref.alone], ref_marks[pairs.ref.alone], ABSENT, NONE),
         )
 
-    def counted(self) -> tuple[Indices, Indices]:
-        """The outcomes that count, and the word of the reference at which each happened."""
+    def placed(self) -> tuple[Indices, Indices]:
+        """Every outcome, and the word of the reference at which each happened."""
         pairs = self.alignment
         outcomes = np.concatenate((self.paired, self.ref_alone, self.hyp_alone))
         pairs_before = np.searchsorted(pairs.hyp.paired, pairs.hyp.alone)
         places = np.concatenate(
             (pairs.ref.paired, pairs.ref.alone, np.append(0, pairs.ref.paired)[pairs_before])
         )
-        counts = outcomes != outcome(ALONE, NONE, ALONE, NONE)
-        return outcomes[counts], places[counts]
+        return outcomes, places
 
 
 def _likeness(mark: int, other: int) -> int:

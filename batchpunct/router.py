@@ -4,17 +4,16 @@ A run over files that are all current imports this, so numpy and the models come
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import groupby
-from operator import attrgetter
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import TYPE_CHECKING, Final, Literal
 
 from batchpunct.errors import UsageError
 from batchpunct.models.locate import bundled_names, declared_languages, fingerprint, locate_model
-from batchpunct.text.languages import language_code, language_name
+from batchpunct.text.languages import language_code, language_in_name, language_name
 from batchpunct.text.passage import Passage
 
 if TYPE_CHECKING:
@@ -72,27 +71,27 @@ class Router:
         """The language of a file, from its first block. None where nothing in it speaks for one."""
         if self.language is not None:
             return self.language
-        from batchpunct.text.detect import detect
+        from batchpunct.models.identify import identify
+        from batchpunct.text.detect import spoken_words
 
-        expected = _language_in_name(name) or language_code(declared or "")
-        words = _bare_words(passages)
-        return detect(words, expected, _letter_scores) if words else None
+        words = spoken_words(passages)
+        return identify(words, language_code(declared or "") or language_in_name(name)) if words else None
 
     def restore(self, passages: Sequence[Passage], language: str | None, has_records: bool) -> Restored:
         """Restore a block of a file in `language`. Each record of a table may be in another."""
+        groups, words = self._by_language(passages, language, has_records)
         tokens = [passage.tokens for passage in passages]
-        served: Counter[str] = Counter()
-        skipped: Counter[str] = Counter()
-        for code, indices in self._by_language(passages, language, has_records).items():
-            chosen = [passages[index] for index in indices]
-            words = len(_bare_words(chosen))
-            if words and self.serves(code):
-                served[code] += words
-                for index, restored in zip(indices, self.punctuator(code).restore(chosen), strict=True):
-                    tokens[index] = restored
-            elif words:
-                skipped[code] += words
-        return Restored(tokens, dict(served), dict(skipped))
+        served: dict[str, int] = {}
+        skipped: dict[str, int] = {}
+        for code, indices in groups.items():
+            if not self.serves(code):
+                skipped[code] = words[code]
+                continue
+            served[code] = words[code]
+            restored = self.punctuator(code).restore([passages[index] for index in indices])
+            for index, new_tokens in zip(indices, restored, strict=True):
+                tokens[index] = new_tokens
+        return Restored(tokens, served, skipped)
 
     def fingerprint(self, language: str | None) -> str:
         """Names the content of the model that serves a language, the same on every machine."""
@@ -136,19 +135,22 @@ class Router:
 
     def _by_language(
         self, passages: Sequence[Passage], language: str | None, has_records: bool
-    ) -> Mapping[str, Sequence[int]]:
-        if self.language is not None:
-            return {self.language: range(len(passages))}
-        if language is not None and not has_records:
-            return {language: range(len(passages))}
-        from batchpunct.text.detect import detect
+    ) -> tuple[dict[str, list[int]], Counter[str]]:
+        """The indices of each language's passages, and its words. Texts without words are left out."""
+        from batchpunct.models.identify import identify
+        from batchpunct.text.detect import spoken_words
 
+        settled = self.language or (None if has_records else language)
+        by_record = has_records and not settled
         groups: defaultdict[str, list[int]] = defaultdict(list)
-        for _, record in groupby(range(len(passages)), lambda index: has_records and passages[index].record):
-            indices = list(record)
-            words = _bare_words([passages[index] for index in indices])
-            groups[detect(words, language, _letter_scores)] += indices
-        return groups
+        counts: Counter[str] = Counter()
+        for _, text in groupby(range(len(passages)), lambda index: by_record and passages[index].record):
+            indices = list(text)
+            if words := spoken_words(passages[indices[0] : indices[-1] + 1]):
+                code = settled or identify(words, language, is_record=by_record and language is not None)
+                groups[code] += indices
+                counts[code] += len(words)
+        return groups, counts
 
 
 @cache
@@ -159,29 +161,5 @@ def router_for(options: ModelOptions) -> Router:
 
 def skip_reason(language: str) -> str:
     """Why text in a language was left as it was."""
-    return f"no model for {language_name(language)} ({language}); name one with --model, or correct it with --lang"
-
-
-def _bare_words(passages: Sequence[Passage]) -> list[str]:
-    from batchpunct.text.words import parse_all
-
-    tokens: list[str] = []
-    for passage in passages:
-        tokens += passage.tokens[passage.margin_before : len(passage.tokens) - passage.margin_after]
-    return list(filter(None, map(attrgetter("bare"), parse_all(tokens))))
-
-
-def _language_in_name(name: str) -> str | None:
-    """`fi` for `talk.fi.vtt`."""
-    return next(filter(None, map(language_code, PurePath(name).name.split(".")[1:-1])), None)
-
-
-@cache
-def _identifier():  # type: ignore[no-untyped-def]
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE)
-
-
-def _letter_scores(text: str) -> dict[str, float]:
-    return dict(_identifier().rank(text))
+    named = f"{language_name(language)} ({language})"
+    return f"no model for {named}; name one with --model, or set the language with --lang"

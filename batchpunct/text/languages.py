@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Final
 
 
@@ -77,7 +78,7 @@ COMMON_WORDS: Final[Mapping[str, str]] = {
         place feel they're maybe four five away welcome everything big under love read everyone doesn't
         thought hello try keep coming nothing what's must ask thanks night without enough until gonna wanna
         he's she's guys sorry against isn't won't wait six seven eight nine ten twenty thirty hundred thousand
-        mr mrs goodbye
+        mr mrs goodbye plus comment pour
     """,
     "fi": """
         ja on että ei se hän oli niin mutta ole kun minä nyt sen kuin mitä tämä sitä en ovat joka jos myös
@@ -96,7 +97,7 @@ COMMON_WORDS: Final[Mapping[str, str]] = {
         yhdessä eilen meille äiti siksi tekee ainakin niiden uusi tiedän näyttää kotiin hieman anteeksi sieltä
         oletko joskus sellainen ollaan päivä pieni milloin halua haluaa joten huomenna kiitos tuolla mä sä mää
         sää oon oot oo mut tää toi mun sun mulla sulla mulle sulle mua sua sit niinku joo tota kans ku onks
-        eiks vaa nii kyl hei moi huomenta päivää tervetuloa kuuluu selvä
+        eiks vaa nii kyl hei moi huomenta päivää tervetuloa kuuluu selvä terve
     """,
     "la": """
         et in est non quod ut ad cum sed qui si quae de nec per quam esse a hoc quid te enim me ex sunt mihi
@@ -113,7 +114,7 @@ COMMON_WORDS: Final[Mapping[str, str]] = {
         quorum habere nemo nomine fecit ait fieri facere numquam quaedam eis illam meum nostri maxime suae
         ipsi fuisse is sive scilicet locum tamquam postquam utrum dominus eadem aliis erant posset vobis
         quidam tandem haud huic suos factum illius meus bellum eodem alii venit fuerit essent habent oportet
-        quare adeo iis interim propterea
+        quare adeo iis interim propterea salve vidi
     """,
     "de": """
         die und der das in wir ist es sie den zu nicht auch für dass von mit ich im eine ein haben auf sich
@@ -217,6 +218,11 @@ _CODES = {alias.lower(): row[0] for row in _KNOWN_ROWS for alias in row}
 def language_code(label: str) -> str | None:
     """`en` for `en-US`, `EN_gb`, `eng` or `English`; None for what names no language that we know."""
     return _CODES.get(re.split(r"[-_\s(]", label.strip().lower(), maxsplit=1)[0])
+
+
+def language_in_name(name: str) -> str | None:
+    """`fi` for `talk.fi.vtt`. The first of the last few parts counts: `hi` may mean hard of hearing."""
+    return next(filter(None, map(language_code, PurePath(name).name.split(".")[1:-1][-2:])), None)
 
 
 def language_name(code: str) -> str:

@@ -1,0 +1,26 @@
+"""Names the language of some words, with py3langid's model where the commonest words leave doubt."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from batchpunct.text.detect import detect
+from batchpunct.text.languages import LANGUAGE_NAMES
+
+
+def identify(words: Sequence[str], expected: str | None = None, *, is_record: bool = False) -> str:
+    return detect(words, expected, _letter_scores, is_record=is_record)
+
+
+def _letter_scores(text: str) -> dict[str, float]:
+    return dict(_identifier().rank(text))
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
+    # This leaves out the creoles and dialects that short texts in a major language are taken for.
+    identifier.set_languages([code for code in identifier.labels if code in LANGUAGE_NAMES])
+    return identifier

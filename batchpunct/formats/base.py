@@ -1,14 +1,14 @@
 """What every format offers. A format knows where the spoken words are, and nothing of models."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import BinaryIO, Literal, Protocol
 
+from batchpunct.text.cutting import BLOCK_TOKENS as BLOCK_TOKENS
 from batchpunct.text.passage import Passage
 
-# A block holds about this many tokens. Blocks are cut by counting tokens, never bytes or marks,
-# so that a run over our own output sees the same passages.
-BLOCK_TOKENS = 4096
+# A start and an end, in seconds.
+Span = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,17 @@ class ReadOptions:
     id_field: str | None = None
     encoding: str | None = None
     to: Literal["txt", "srt", "vtt"] | None = None
+
+
+@dataclass(slots=True)
+class Details:
+    """What `--to` needs beside the words. Tokens are counted through a block, without margins."""
+
+    # When each token is said; None is unknown, and an empty list means that the block has no times.
+    # Neighbours with equal spans share that time, as the words of one cue or segment do.
+    spans: list[Span | None] = field(default_factory=list)
+    # Who speaks from this token on, where the file says so.
+    speakers: dict[int, str] = field(default_factory=dict)
 
 
 class Block(Protocol):
@@ -35,6 +46,10 @@ class Block(Protocol):
     @property
     def record_ids(self) -> dict[int, str]:
         """The value of `id_field` for each `Passage.record`, where one was asked for."""
+
+    @property
+    def details(self) -> Details:
+        """Read only under `ReadOptions.to`, and may be left empty otherwise."""
 
 
 class Document(Protocol):

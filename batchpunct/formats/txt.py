@@ -1,0 +1,33 @@
+"""Plain text, streamed."""
+
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO
+
+from batchpunct.formats.base import Block, Details, ReadOptions
+from batchpunct.formats.decoding import TextReader
+from batchpunct.formats.spliced import BlockBuilder, write_spliced
+from batchpunct.text.scan import scan_chunks
+
+
+class TextDocument:
+    language: str | None = None
+    has_records = False
+
+    def __init__(self, source: BinaryIO, options: ReadOptions) -> None:
+        self._reader = TextReader(source, options.encoding)
+        self._lines = options.lines
+        self.problems: list[str] = []
+
+    def blocks(self) -> Iterator[Block]:
+        builder = BlockBuilder()
+        for scan in scan_chunks(self._reader, self._lines):
+            assert scan.stretch is not None
+            details = Details(speakers=scan.speakers)
+            position = self._reader.position
+            yield from builder.add(scan.stretch, scan.passages, details, ends=scan.ends, position=position)
+        last = builder.finish(self._reader.position)
+        if last.passages or last.stretches:
+            yield last
+
+    def write(self, target: BinaryIO, restored: Iterable[tuple[Block, list[list[str]]]]) -> None:
+        write_spliced(target, self._reader.encoding, restored)

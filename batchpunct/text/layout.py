@@ -1,0 +1,172 @@
+"""How a plain text is laid out: which markup it has, and whether sentences run over its line ends.
+
+The verdict must be the same on our own output, so it rests on ids, letter counts and blank lines.
+"""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import Final, NamedTuple
+
+from batchpunct.text.markup import LEADING_ID, TRAILING_ID, Dialect, label_pattern, read_gap, split_speech
+
+# The layout is judged from this many runs of characters without a space, at the top of a text.
+SAMPLE_TOKENS: Final = 2000
+# They are taken to lie within this many characters.
+SAMPLE_CHARACTERS: Final = 1 << 16
+# Hardly any utterance ends in one of these, while a fifth of wrapped lines do.
+DANGLING_WORDS: Final = frozenset(
+    "the a an of and to my our your their its but or from into than because i we they "  # noqa: SIM905
+    "ja että mutta sekä joka et ut sed atque ad cum".split()
+)
+
+_SAMPLE = re.compile(rf"(?:\s*+\S++){{0,{SAMPLE_TOKENS}}}+")
+_LINE = re.compile(r"[^\s][^\r\n]*")
+_LEADING_ID = re.compile(LEADING_ID)
+_CERTAIN_ID = re.compile(r"_|-\w+-|[^\W\d]\d{3}|^\(?(?i:utt|seg|id)")
+_TRAILING_ID = re.compile(TRAILING_ID)
+_LABEL = re.compile(rf"(?:[\[(]?[\d:.,]+[\])]?\s+|[->]+ ?){{0,3}}({label_pattern(True)})")
+_NOT_LETTERS = re.compile(r"[^\w ]+")
+_TITLE = re.compile(r"\s*+([^\r\n]{1,120}+)(?>\r\n?|\n)(?:([^\S\r\n]*+[\r\n]|[-=]{3})|(?=\s*+\S))")
+_CLOSED = re.compile(r"[.?!…,;:—–-][\"'”’»)\]*]*$")
+_MARKED = re.compile(r"[.?!,](?: |$)")
+
+# In letters and spaces: no one wraps text wider, and only captions are wrapped this narrow.
+_WIDEST_WRAP = 130
+_WIDEST_CAPTION = 50
+
+
+class Layout(NamedTuple):
+    dialect: Dialect
+    # Whether a sentence may run over a line end, and over a single blank line too.
+    join: bool
+    spaced: bool = False
+    # The length of a title at the top, which is no speech.
+    title: int = 0
+
+
+class _Line(NamedTuple):
+    text: str
+    words: list[str]
+    width: int
+    # What follows it.
+    blank_lines: int
+    turn: bool
+
+
+def dialect_of(text: str, *, captions: bool = False, read_lyrics: bool = False) -> Dialect:
+    lines = [line + "\n" for line in _LINE.findall(_sample(text))]
+    labels = Counter(found[1].lower() for found in map(_LABEL.match, lines) if found) if ":" in text else {}
+    labelled = sum(labels.values())
+    lowercase_labels = labelled > len(labels) or 1 < labelled >= len(lines) / 2
+    if captions:
+        return Dialect(lowercase_labels=lowercase_labels, captions=True, read_lyrics=read_lyrics)
+    leading = [found[0] for found in map(_LEADING_ID.match, lines) if found]
+    trailing = [found[0] for line in lines if (found := _TRAILING_ID.search(line[-300:]))]
+    return Dialect(_are_ids(leading, len(lines)), _are_ids(trailing, len(lines)), lowercase_labels)
+
+
+def _are_ids(candidates: list[str], lines: int) -> bool:
+    """A number or two may open or close lines by chance. A header may stand above the ids."""
+    certain = len(candidates) > 2 or all(map(_CERTAIN_ID.search, candidates))
+    return certain and len(candidates) >= max(1, 0.75 * lines)
+
+
+def layout_of(text: str, lines: str = "auto") -> Layout:
+    """`text` is the whole text, or at least its first SAMPLE_CHARACTERS."""
+    sample = _sample(text)
+    title = _title_length(sample)
+    dialect = dialect_of(sample[title:])
+    if "\n" not in sample.strip() and "\r" not in sample.strip():
+        return Layout(dialect, lines == "join")
+    body = _lines_of(sample[title:], dialect)
+    spaced = _is_spaced(body)
+    if lines == "auto":
+        has_ids = dialect.leading_ids or dialect.trailing_ids
+        join = not has_ids and _runs_on(body, spaced)
+    else:
+        join = lines == "join"
+    if spaced and join and lines == "join":
+        spaced = _runs_on(body, spaced)
+    elif spaced and not join and lines == "auto" and not has_ids:
+        spaced, join = False, _runs_on(body, False)
+    return Layout(dialect, join, spaced and join, title)
+
+
+def _sample(text: str) -> str:
+    found = _SAMPLE.match(text, 0, SAMPLE_CHARACTERS)
+    return found[0] if found else ""
+
+
+def _title_length(sample: str) -> int:
+    """A short first line with a capital and no closing mark, which is set apart or in title case."""
+    found = _TITLE.match(sample)
+    if found is None:
+        return 0
+    title, rest = found[1].strip(), sample[found.end(1) :]
+    words = title.split()
+    if not title[0].isupper() or len(words) > 12 or _CLOSED.search(title) or rest.isupper():
+        return 0
+    if read_gap("\n" + split_speech(title, Dialect())[1][0], Dialect()).speaker and ": " not in rest:
+        return found.end(1)  # as in `Title: the first hearing`
+    following = re.split(r"(?>\r\n?|\n)[^\S\r\n]*[\r\n]", rest.strip(), maxsplit=1)[0].split()
+    if ": " in title or _LEADING_ID.match(title + " ") or len(following) <= 2 * len(words):
+        return 0
+    long_words = [word for word in words if len(word) > 3 and word.isalpha()]
+    in_title_case = len(long_words) > 1 and all(map(str.istitle, long_words))
+    return found.end(1) if found[2] or in_title_case else 0
+
+
+def _lines_of(sample: str, dialect: Dialect) -> list[_Line]:
+    tokens, gaps = split_speech(sample, dialect)
+    lines, start = [], 0
+    speaker = read_gap("\n" + gaps[0], dialect).speaker
+    gaps[-1] = "\n\n\n"
+    for end, written in enumerate(gaps):
+        if end and written != " " and (gap := read_gap(written, dialect)).line_ends:
+            text = " ".join(tokens[start:end])
+            words = _NOT_LETTERS.sub("", text).lower().split()
+            turn = gap.turn or gap.speaker not in (None, speaker)
+            if words:
+                lines.append(_Line(text, words, len(" ".join(words)), gap.blank_lines, turn))
+            start, speaker = end, gap.speaker or speaker
+    return lines
+
+
+def _is_spaced(lines: list[_Line]) -> bool:
+    """Whether blank lines come too often to part paragraphs, as between the cues of captions."""
+    ends = [index for index, line in enumerate(lines) if line.blank_lines]
+    short = sum(end - before <= 2 for before, end in pairwise([-1, *ends]))
+    narrow = all(line.width <= _WIDEST_CAPTION for line in lines)
+    return len(ends) >= 4 and (short if narrow else len(ends)) >= 0.8 * (len(ends) if narrow else len(lines))
+
+
+def _runs_on(lines: list[_Line], spaced: bool) -> bool:
+    """Whether lines end where they were full, or in any case in mid-sentence."""
+    pairs = [pair for pair in pairwise(lines) if not pair[0].turn and pair[0].blank_lines <= spaced]
+    if not pairs:
+        return False
+    widths = sorted(line.width for line in lines)
+    width = widths[len(widths) * 19 // 20]
+    if width > 2 * _WIDEST_WRAP:
+        return False
+    dangling = sum(line.words[-1] in DANGLING_WORDS for line, _ in pairs)
+    if dangling >= 0.08 * len(pairs) or _continued(pairs) >= 0.2 * len(pairs):
+        return True
+    full = sum(line.width + 1 + len(after.words[0]) >= 0.85 * width for line, after in pairs)
+    enough = 1 if width >= 60 and len(pairs) == 1 else 2 if width >= 55 else 5
+    return 20 <= width <= _WIDEST_WRAP and full >= max(enough, 0.8 * len(pairs))
+
+
+def _continued(pairs: list[tuple[_Line, _Line]]) -> int:
+    """Line ends that finished text shows to be in mid-sentence. Keeping them apart would spoil that text.
+
+    This alone looks at marks, and safely: a run that keeps lines apart closes each, which adds no such end.
+    """
+    return sum(
+        after.text[0].islower()
+        and not line.text.islower()
+        and line.text.rstrip("\"'”’)")[-1:] not in ".?!…"
+        and _MARKED.search(after.text) is not None
+        for line, after in pairs
+    )

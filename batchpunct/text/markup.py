@@ -1,0 +1,230 @@
+"""What in a transcript is speech, and what only stands around it: tags, sounds, times, ids and labels.
+
+Markup is never edited, and no mark or capital can turn speech into markup, so a text splits the same way
+before and after a run. Speaker labels would be the exception, which `unlabel` prevents.
+"""
+
+import re
+from functools import cache, lru_cache
+from typing import Final, NamedTuple
+
+from batchpunct.text.words import LONGEST_WORD
+
+# No piece of markup is this long, so a scan need not look further ahead.
+LOOKAHEAD: Final = 2048
+
+
+class Dialect(NamedTuple):
+    """The markup that only some files have, and that would be speech in others."""
+
+    leading_ids: bool = False
+    trailing_ids: bool = False
+    lowercase_labels: bool = False
+    # In captions, a parenthesis that opens a line is a sound, and any dash there opens a turn.
+    captions: bool = False
+    # Lyrics follow no rules of prose and are left alone, unless the words are wanted for a new file.
+    read_lyrics: bool = False
+
+
+_BLANK = r"(?:[^\S\r\n]|[\ufeff\u200b\u200e\u200f\u202a-\u202e])"
+_LINE_END = r"(?:\r\n?|\n)"
+_AT_END = rf"(?={_BLANK}{{0,80}}+[\r\n])"
+_NOTES = "♪♫♬♩🎵🎶"
+
+
+def _enclosed(opening: str, closing: str, least: int = 0) -> str:
+    inside = rf"[^{opening}{closing}\r\n]"
+    return rf"{opening}(?:{inside}{{{least},300}}+|{inside}{{0,300}}+{_LINE_END}{inside}{{1,300}}+){closing}"
+
+
+# These change only how text looks or when it shows, so they may stand inside a word.
+STYLE_TAG: Final = (
+    r"<\d[\d:.,]{2,20}+>"
+    r"|</? ?(?i:[cibu]|font|ruby|rt|lang|span|em|strong)(?:[. \t][^<>\r\n]{0,300}+)?>"
+    r"|\{\\[^{}\r\n]{0,300}+\}"
+)
+_SPACE_ENTITY = r"&(?:nbsp|#32|#160|#[xX]0*(?:20|[aA]0));"
+_CHEVRONS = r"(?:>|&gt;){2,8}+"
+_TAG = r'<(?:/|(?:[A-Za-z!?\d]|/ ?[A-Za-z])(?:="[^"<\r\n]{0,80}+"|[^<>\r\n]){0,300}+)>'
+_SOUND_WORDS = (
+    "laugh|applau|music|inaudible|indistinct|indiscernible|unintelligible|crosstalk|silence|noise|cough|sigh"
+    "|chuckl|cheer|gasp|groan|pause|clears throat|naurua|risas|aplausos|rires|beifall"
+)
+# Short brackets that touch a word, as in `[s]he`, are a part of it.
+_ASIDE = "|".join(
+    (
+        _enclosed(r"\[", r"\]", 4),
+        r"(?<!\w)\[[^\[\]\r\n]{0,3}\](?!\w)",
+        r"\{[^{}\r\n]{0,300}+\}",
+        rf"\( ?(?i:(?:{_SOUND_WORDS})(?:s|es?|se|ter|ing)?)(?: \d[\d:.]{{1,12}})? ?\)",
+        r"\(\( ?\)\)",
+    )
+)
+_SEPARATOR = rf"{_TAG}|{_ASIDE}|{_CHEVRONS}|{_SPACE_ENTITY}|\\[hN](?![a-z]*\\)"
+_PARENTHESIS = _enclosed(r"\(", r"\)")
+
+_CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,6})?"
+_SECONDS = r"\d{1,7}\.\d{1,6}s?"
+_TIME = (
+    rf"(?:{_CLOCK}(?: ?(?:-->|->|[-–]) ?{_CLOCK})?(?: [-–|]|:)?|\({_CLOCK}(?: ?[-–] ?{_CLOCK})?\):?"
+    rf"|{_SECONDS}(?:[ \t]| ?(?:-->|->|-) ?){_SECONDS}:?|\d{{1,9}}\t\d{{1,9}}(?=\t))(?=[\s*])"
+)
+# The second form is NIST's STM, where a channel and a speaker come between the id and the times.
+LEADING_ID: Final = (
+    rf"(?!{_TIME})(?=[\w./+-]{{0,200}}?[\d_])[\w./][\w./+-]{{0,200}}+(?<![.-])"
+    rf"(?:\||(?:[ \t]\S{{1,80}}+){{1,2}}?(?=[ \t]{_SECONDS}[ \t]{_SECONDS}\s)|(?=\s))"
+)
+TRAILING_ID: Final = rf"\((?=[^\s()]{{0,200}}?[\d_])[^\s()]{{2,200}}+(?: -?\d{{1,12}})?\){_AT_END}"
+
+_ANY_NAME = r"[^\W\d_][\w'’.-]{0,30}+"
+_NAME = rf"(?![a-zß-öø-ÿа-я]){_ANY_NAME}"
+_NUMBER = r"(?: #?\d{1,4})?"
+_PERSON = rf"{_NAME}(?: (?:(?:van|von|de|der|da|di) ){{0,2}}{_NAME}){{0,2}}{_NUMBER}"
+_NUMBERED = r"(?i:speaker|spk|spkr)[ _-]?(?:\d{1,4}|[A-Za-z]\b)"
+_COLON = r"(?: [(\[][^()\[\]\r\n]{1,40}[)\]])?(?:\*\*)?:(?:\*\*)?(?=[\s<])"
+_PREFIX = rf"{_BLANK}|{STYLE_TAG}|{_TAG}|{_ASIDE}|{_TIME}|\*\*(?=[^*\r\n]{{1,80}}(?::\*\*|\*\*:|\]\*\*))"
+# Long enough to hold any label.
+LABEL_TOKENS: Final = 10
+
+
+def label_pattern(lowercase: bool) -> str:
+    """A speaker's name with its colon, or with a time on a line of its own."""
+    loose = rf"|{_ANY_NAME}(?: {_ANY_NAME})?{_NUMBER}" if lowercase else ""
+    heading = rf"(?:{_NUMBERED} |{_PERSON}(?:  |\t)){_BLANK}{{0,8}}+{_CLOCK}{_AT_END}"
+    return rf"(?:(?:{_NUMBERED}|{_PERSON}{loose}){_COLON}|{heading})"
+
+
+def _turn(dialect: Dialect) -> str:
+    dashes = "[-‐–—]" if dialect.captions else "-"
+    return rf"{_CHEVRONS}|(?:>|&gt;)(?= )|{dashes}(?![-\d]|{_BLANK}*+[\r\n])"
+
+
+def _line_head(dialect: Dialect, name: str = "(?:", turn: str = "(?:") -> str:
+    """What may stand between a line end and the first word. `name` and `turn` open the groups of those."""
+    sound = _PARENTHESIS + (r"(?![.,?!;])" if dialect.captions else _AT_END)
+    prefix = rf"(?:{turn}{_turn(dialect)})|{_PREFIX}|{sound}){{0,40}}"
+    identifier = rf"(?:{_BLANK}{{0,40}}+{LEADING_ID})?" if dialect.leading_ids else ""
+    rule = rf"#{{1,6}} [^\r\n]{{0,120}}+{_AT_END}|[-=_*]{{3,200}}+{_AT_END}"
+    label = rf"(?:(?<=[\])]):(?=\s)|{name}{label_pattern(dialect.lowercase_labels)}))?"
+    return rf"(?>{identifier}{'' if dialect.captions else f'(?:{rule})?'}(?>{prefix}){label})"
+
+
+def _lyrics(dialect: Dialect) -> str:
+    note = f"[{_NOTES}]"
+    if dialect.read_lyrics:
+        return note
+    line = rf"[^{_NOTES}\r\n]{{0,150}}+"
+    if dialect.captions:
+        return rf"{note}++(?:{line}(?:{_LINE_END}{line}){{0,2}}{note}(?! ?\w)|{line})?"
+    return note
+
+
+def _gap_piece(dialect: Dialect) -> str:
+    identifier = f"|{TRAILING_ID}" if dialect.trailing_ids else ""
+    return (
+        rf"{_LINE_END}{_line_head(dialect)}|{_BLANK}|{STYLE_TAG}|{_SEPARATOR}|{_lyrics(dialect)}{identifier}"
+        rf"|[^\s<]{{{LONGEST_WORD + 1},}}+"
+    )
+
+
+@cache
+def _splitter(dialect: Dialect) -> re.Pattern[str]:
+    letters = rf"[^\s<\[({{&>\\{_NOTES}]++"
+    stray = rf"(?!{STYLE_TAG}|{_SEPARATOR})[<\[({{&>\\]"
+    token = rf"(?:{letters}|{stray}|(?:{STYLE_TAG}){{1,20}}+(?={letters}|{stray}))++"
+    common = rf" (?=[a-zA-Z']{{1,{LONGEST_WORD}}}+[\s<])"
+    return re.compile(rf"({common}|(?:{_gap_piece(dialect)})*+)({token})")
+
+
+def split_speech(text: str, dialect: Dialect, *, opens_line: bool = True) -> tuple[list[str], list[str]]:
+    """The tokens as written, and the gaps around them, of which there is one more."""
+    # A line end and a last token on either side spare the pattern every special case.
+    parts = _splitter(dialect).split(f"\n{text}\n." if opens_line else f"{text}\n.")
+    gaps = parts[1::3]
+    gaps[-1] = gaps[-1][:-1]
+    if opens_line:
+        gaps[0] = gaps[0][1:]
+    return parts[2:-2:3], gaps
+
+
+def gap_boundary(gap: str, dialect: Dialect, limit: int) -> int:
+    """The last place up to `limit` where a gap can be cut without cutting its markup."""
+    pieces = re.finditer(_gap_piece(dialect), gap)
+    last = next((piece for piece in pieces if piece.end() > limit), None)
+    return limit if last is None or last.end() - last.start() > LOOKAHEAD else last.start()
+
+
+class Gap(NamedTuple):
+    """What stands between two tokens."""
+
+    line_ends: int
+    # Lines with nothing on them.
+    blank_lines: int
+    # A new speaker, a heading or a song: no sentence runs over it.
+    turn: bool
+    # The name that it gives the speaker from here on.
+    speaker: str | None
+
+
+_LINE_ENDS = re.compile(_LINE_END)
+_BLANK_LINES = re.compile(rf"(?>{_LINE_END}){_BLANK}*+(?=[\r\n])")
+_ALWAYS_TURNS = re.compile(rf"{_CHEVRONS}|[{_NOTES}]|[\r\n](?:#+ |[-=_*]{{3}})|\[SPEAKER_TURN\]")
+_VOICE = re.compile(
+    rf"<v(?:\.[^\s<>]{{0,80}})?[ \t]([^<>\r\n]{{1,200}})>|[\[(<]({_NUMBERED})[\])>]"
+    r"|\[([^\[\]\r\n\d]{1,40})\]:"
+)
+_LABEL_END = re.compile(rf"(?:{_COLON}|\s+{_CLOCK})\s*$")
+_SPEAKER_SIGNS = re.compile(r"[-‐–—>:]|&gt;|\d[\])]")
+
+
+@cache
+def _head_reader(dialect: Dialect) -> re.Pattern[str]:
+    return re.compile(rf"[\r\n]{_line_head(dialect, '(?P<name>', '(?P<turn>')}")
+
+
+def read_gap(gap: str, dialect: Dialect) -> Gap:
+    """A gap that opens a text must be given a line end in front."""
+    return (_read_gap if len(gap) < 200 else _read_gap.__wrapped__)(gap, dialect)
+
+
+@lru_cache(maxsize=1 << 12)
+def _read_gap(gap: str, dialect: Dialect) -> Gap:
+    turn, speaker = _ALWAYS_TURNS.search(gap) is not None, None
+    if _SPEAKER_SIGNS.search(gap):
+        for voice in _VOICE.finditer(gap):
+            speaker = voice[voice.lastindex or 0].strip()
+        # The letter stands for the token that follows.
+        for head in _head_reader(dialect).finditer(gap + "x"):
+            turn |= head["turn"] is not None
+            if head["name"]:
+                speaker = _LABEL_END.sub("", head["name"] + " ")
+    return Gap(len(_LINE_ENDS.findall(gap)), len(_BLANK_LINES.findall(gap)), turn, speaker)
+
+
+@cache
+def _label(lowercase: bool) -> re.Pattern[str]:
+    return re.compile(label_pattern(lowercase))
+
+
+def unlabel(old: list[str], new: list[str], gaps: list[str]) -> list[str]:
+    """The first tokens of a line, less any edit that would make them read as a speaker's label.
+
+    `gaps` holds the gap after each token.
+    """
+
+    def is_label(tokens: list[str], lowercase: bool) -> bool:
+        return _label(lowercase).match("".join(map(str.__add__, tokens, gaps)) + "\n") is not None
+
+    if is_label(new, True):
+        new = [
+            token[:-1] + "," if token.endswith(":") and not was.endswith(":") else token
+            for was, token in zip(old, new, strict=True)
+        ]
+    if is_label(new, False) and not is_label(old, False):
+        last = next((index for index, token in enumerate(new) if ":" in token), 0)
+        # One name that stays in lower case is enough; the first word may need its capital more.
+        for index in range(last, -1, -1):
+            new[index] = old[index]
+            if not is_label(new, False):
+                break
+    return new

@@ -1,0 +1,59 @@
+"""Tokens that hold tags or entities, such as `<i>` in mid-word or `&#39;`: reading them and editing them."""
+
+import html
+import re
+
+from batchpunct.text.markup import STYLE_TAG
+
+_ENTITY = r"&(?:[A-Za-z][A-Za-z\d]{1,31}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});"
+_UNIT = re.compile(rf"({STYLE_TAG})|({_ENTITY})|.", re.DOTALL)
+_SIGNS = re.compile(r"[<&{]")
+# Stands for an entity that is no single visible character.
+_UNKNOWN = "\ufffd"
+
+
+def untag(tokens: list[str]) -> list[str]:
+    """The tokens as a viewer sees them. It is the same list where none has a tag or an entity."""
+    joined = "".join(tokens)
+    if "<" not in joined and "&" not in joined and "{" not in joined:
+        return tokens
+    return [_UNIT.sub(_shown, token) if _SIGNS.search(token) else token for token in tokens]
+
+
+def retag(written: str, new: str) -> str:
+    """Carry the edits that led to `new` over to the token as it was written.
+
+    A new mark comes straight after the character before it, so it takes that one's style.
+    """
+    units = [(unit[0], _shown(unit)) for unit in _UNIT.finditer(written)]
+    left = "".join(shown for _, shown in units)
+    result, at = [], 0
+    for source, shown in units:
+        if not shown:
+            result.append(source)
+            continue
+        left = left[1:]
+        if new[at : at + 1].lower() != shown.lower():
+            continue  # a mark that was taken away
+        result.append(source if new[at] == shown else _recased(source, new[at]))
+        at += 1
+        while at < len(new) and not new[at].isalnum() and new[at] not in left:
+            result.append(new[at])
+            at += 1
+    return "".join(result) + new[at:]
+
+
+def _shown(unit: re.Match[str]) -> str:
+    if unit[1]:
+        return ""
+    if unit[2]:
+        character = html.unescape(unit[2])
+        return character if len(character) == 1 and not character.isspace() else _UNKNOWN
+    return unit[0]
+
+
+def _recased(source: str, letter: str) -> str:
+    if len(source) == 1:
+        return letter
+    other = "&" + source[1].swapcase() + source[2:]
+    return other if html.unescape(other) == letter else source

@@ -20,6 +20,8 @@ class ReadOptions:
     id_field: str | None = None
     encoding: str | None = None
     to: Literal["txt", "srt", "vtt"] | None = None
+    # Whether the human text is wanted where a table has both that and a recogniser's.
+    finished: bool = False
 
 
 @dataclass(slots=True)

@@ -8,7 +8,15 @@ from collections import Counter
 from itertools import pairwise
 from typing import Final, NamedTuple
 
-from batchpunct.text.markup import LEADING_ID, TRAILING_ID, Dialect, label_pattern, read_gap, split_speech
+from batchpunct.text.markup import (
+    LEADING_ID,
+    TRAILING_ID,
+    Dialect,
+    Turns,
+    label_pattern,
+    read_gap,
+    split_speech,
+)
 
 # The layout is judged from this many runs of characters without a space, at the top of a text.
 SAMPLE_TOKENS: Final = 2000
@@ -120,16 +128,17 @@ def _title_length(sample: str) -> int:
 def _lines_of(sample: str, dialect: Dialect) -> list[_Line]:
     tokens, gaps = split_speech(sample, dialect)
     lines, start = [], 0
-    speaker = read_gap("\n" + gaps[0], dialect).speaker
+    turns = Turns()
+    turns.changes(read_gap("\n" + gaps[0], dialect))
     gaps[-1] = "\n\n\n"
     for end, written in enumerate(gaps):
         if end and written != " " and (gap := read_gap(written, dialect)).line_ends:
             text = " ".join(tokens[start:end])
             words = _NOT_LETTERS.sub("", text).lower().split()
-            turn = gap.turn or gap.speaker not in (None, speaker)
+            turn = turns.changes(gap)
             if words:
                 lines.append(_Line(text, words, len(" ".join(words)), gap.blank_lines, turn))
-            start, speaker = end, gap.speaker or speaker
+            start = end
     return lines
 
 

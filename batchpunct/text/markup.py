@@ -166,6 +166,22 @@ class Gap(NamedTuple):
     speaker: str | None
 
 
+class Turns:
+    """Follows who is speaking, from gap to gap."""
+
+    # Empty while unknown.
+    speaker = ""
+
+    def changes(self, gap: Gap) -> bool:
+        """Whether a new turn starts after this gap. A name that is only repeated starts none."""
+        if not gap.turn and gap.speaker in (None, self.speaker):
+            return False
+        self.speaker = gap.speaker or ""
+        return True
+
+
+# Whether a gap holds only spaces and styles, and so is not worth reading.
+is_plain_gap: Final = re.compile(rf"(?:{STYLE_TAG}| )*+").fullmatch
 _LINE_ENDS = re.compile(_LINE_END)
 _BLANK_LINES = re.compile(rf"(?>{_LINE_END}){_BLANK}*+(?=[\r\n])")
 _ALWAYS_TURNS = re.compile(rf"{_CHEVRONS}|[{_NOTES}]|[\r\n](?:#+ |[-=_*]{{3}})|\[SPEAKER_TURN\]")

@@ -7,7 +7,7 @@ from itertools import chain
 
 from batchpunct.text.cutting import excerpt
 from batchpunct.text.layout import SAMPLE_CHARACTERS, Layout, layout_of
-from batchpunct.text.markup import LABEL_TOKENS, LOOKAHEAD, Gap, gap_boundary, read_gap, split_speech
+from batchpunct.text.markup import LABEL_TOKENS, LOOKAHEAD, Turns, gap_boundary, read_gap, split_speech
 from batchpunct.text.passage import CUE_BREAK, LINE_BREAK, NO_BREAK, Passage
 from batchpunct.text.stretch import Stretch
 from batchpunct.text.words import LONGEST_WORD
@@ -70,8 +70,7 @@ class _Scanner:
         self._layout = layout
         self._title = layout.title
         self._opens_line = True
-        self._speaker: str | None = None
-        self._announced: str | None = None
+        self._turns = Turns()
 
     def scan_rest(self, text: str) -> Scan:
         return self._scan(*self._split(text), last=True)
@@ -100,38 +99,28 @@ class _Scanner:
         return written, gaps
 
     def _scan(self, written: list[str], gaps: list[str], last: bool) -> Scan:
+        layout, turns = self._layout, self._turns
         stretch = Stretch.of(written, gaps, self._opens_line)
-        dialect = self._layout.dialect
-        if gaps[0]:
-            self._ends_passage(read_gap("\n" * self._opens_line + gaps[0][self._title :], dialect))
-        self._title, self._opens_line = 0, False
         scan = Scan([], stretch)
-        whole = Passage(stretch.tokens, breaks=[NO_BREAK] * len(written) if self._layout.join else None)
+        opening = "\n" * self._opens_line + gaps[0][self._title :]
+        if gaps[0] and turns.changes(read_gap(opening, layout.dialect)):
+            scan.speakers[0] = turns.speaker
+        self._title, self._opens_line = 0, False
+        whole = Passage(stretch.tokens, breaks=[NO_BREAK] * len(written) if layout.join else None)
         start = 0
         for end in [index for index, gap in enumerate(gaps) if gap != " " and index]:
-            gap = read_gap(gaps[end], dialect)
-            speaker = self._speaker
-            if self._ends_passage(gap):
-                self._add(scan, excerpt(whole, start, end), start, speaker)
+            gap = read_gap(gaps[end], layout.dialect)
+            if changes := turns.changes(gap):
+                scan.speakers[end] = turns.speaker
+            if changes or (gap.blank_lines > layout.spaced if layout.join else gap.line_ends):
+                scan.passages.append(excerpt(whole, start, end))
                 start = end
             elif gap.line_ends and whole.breaks is not None:
                 whole.breaks[end - 1] = CUE_BREAK if gap.blank_lines else LINE_BREAK
         if start < len(written):
-            self._add(scan, excerpt(whole, start, len(written)), start, self._speaker)
+            scan.passages.append(excerpt(whole, start, len(written)))
             scan.ends = last
         return scan
-
-    def _add(self, scan: Scan, passage: Passage, start: int, speaker: str | None) -> None:
-        scan.passages.append(passage)
-        if speaker is not None and speaker != self._announced:
-            scan.speakers[start] = self._announced = speaker
-
-    def _ends_passage(self, gap: Gap) -> bool:
-        layout = self._layout
-        if gap.speaker is not None and gap.speaker != self._speaker:
-            self._speaker = gap.speaker
-            return True
-        return gap.turn or (gap.blank_lines > layout.spaced if layout.join else gap.line_ends > 0)
 
 
 def _near_line_start(gaps: list[str], index: int) -> bool:

@@ -2,6 +2,8 @@
 
 import html
 import re
+from collections.abc import Iterator
+from html.entities import html5
 
 from batchpunct.text.markup import STYLE_TAG
 
@@ -17,7 +19,9 @@ def untag(tokens: list[str]) -> list[str]:
     joined = "".join(tokens)
     if "<" not in joined and "&" not in joined and "{" not in joined:
         return tokens
-    return [_UNIT.sub(_shown, token) if _SIGNS.search(token) else token for token in tokens]
+    return [
+        "".join(shown for _, shown in _units(token)) if _SIGNS.search(token) else token for token in tokens
+    ]
 
 
 def retag(written: str, new: str) -> str:
@@ -25,7 +29,7 @@ def retag(written: str, new: str) -> str:
 
     A new mark comes straight after the character before it, so it takes that one's style.
     """
-    units = [(unit[0], _shown(unit)) for unit in _UNIT.finditer(written)]
+    units = list(_units(written))
     left = "".join(shown for _, shown in units)
     result, at = [], 0
     for source, shown in units:
@@ -43,13 +47,16 @@ def retag(written: str, new: str) -> str:
     return "".join(result) + new[at:]
 
 
-def _shown(unit: re.Match[str]) -> str:
-    if unit[1]:
-        return ""
-    if unit[2]:
-        character = html.unescape(unit[2])
-        return character if len(character) == 1 and not character.isspace() else _UNKNOWN
-    return unit[0]
+def _units(written: str) -> Iterator[tuple[str, str]]:
+    """Each tag, entity or character, and the one character or none that it shows."""
+    for unit in _UNIT.finditer(written):
+        if unit[1]:
+            yield unit[1], ""
+        elif unit[2] and (unit[2][1] == "#" or unit[2][1:] in html5):
+            character = html.unescape(unit[2])
+            yield unit[2], character if len(character) == 1 and not character.isspace() else _UNKNOWN
+        else:
+            yield from zip(unit[0], unit[0], strict=True)
 
 
 def _recased(source: str, letter: str) -> str:

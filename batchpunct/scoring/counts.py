@@ -22,7 +22,7 @@ from batchpunct.scoring.outcomes import (
     Outcomes,
     outcome,
 )
-from batchpunct.text.labels import COLON, LOWER, MARK_NAMES, NONE, QUESTION, UPPER, Indices
+from batchpunct.text.labels import COLON, LOWER, MARK_NAMES, QUESTION, UPPER, Indices
 from batchpunct.text.speech import Speech
 
 # The rows and columns of `confusion`.
@@ -88,18 +88,22 @@ class Counts:
     def from_json(cls, saved: Mapping[str, Any]) -> "Counts":
         return cls(dict(saved["outcomes"]), saved["words"], saved["word_errors"])
 
+    def can_judge(self) -> tuple[bool, bool]:
+        """Whether the reference has marks, and whether it has capitals that mean something."""
+        kinds, times = self._arrays()
+        cases = np.bincount(REF_CASE[kinds], times, ABSENT + 1)[:ABSENT].tolist()
+        shouted = cases[UPPER] >= max(_SHOUTED_WORDS, _SHOUTED_SHARE * sum(cases))
+        return bool((REF_MARK[kinds] % UNMARKED).any()), sum(cases) > cases[LOWER] and not shouted
+
     def judged(self) -> "Counts":
         """Without what this reference cannot judge: marks if it has none, and capitals likewise.
 
         Call it on each file before adding up, or one bare reference makes false alarms of right answers.
         """
-        kinds, times = self._arrays()
-        cases = np.bincount(REF_CASE[kinds], times, ABSENT + 1)[:ABSENT]
-        shouted = cases[UPPER] >= max(_SHOUTED_WORDS, _SHOUTED_SHARE * cases.sum())
-        has_case = cases[LOWER + 1 :].any() and not shouted
-        has_marks = (REF_MARK[kinds] % UNMARKED != NONE).any()
-        if has_case and has_marks:
+        has_marks, has_case = self.can_judge()
+        if has_marks and has_case:
             return self
+        kinds, times = self._arrays()
         if has_marks:
             outcomes = _histogram(_WITHOUT_CASE[kinds], times)
         else:

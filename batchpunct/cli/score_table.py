@@ -1,0 +1,89 @@
+"""Scores as a terminal shows them, for `score`, `eval` and `run`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from batchpunct.cli.terminal import count, say, show
+from batchpunct.scoring.outcomes import SCORE_NAMES
+from batchpunct.scoring.report import PLAIN_SCORES, Report, figure, verdict
+from batchpunct.text.printable import printable
+
+_MAIN_SCORES = ("marks", "boundary", "casing")
+# Files and unmatched names beyond this many are left to --json.
+_MOST_LISTED = 20
+
+
+def headline(report: Report) -> str:
+    total = report.total
+    scores = ", ".join(f"{name} {figure(total[name]['f1'])}" for name in _MAIN_SCORES)
+    return f"F1 against {count(len(report.files), 'reference')}: {scores}"
+
+
+def show_report(report: Report, *, as_json: bool) -> None:
+    """The scores on stdout, and what was not scored on stderr."""
+    if as_json:
+        show(report.to_json())
+    elif report.files:
+        parts = [_files(report), _totals(report)]
+        if "against" in report.extras:
+            parts.append(_against(report.extras["against"]))
+        if "delay" in report.extras:
+            parts.append(_delay(report.extras["delay"]))
+        show("\n\n".join([*filter(None, parts), printable(report.signature)]))
+    for each in report.unmatched[:_MOST_LISTED]:
+        say(f"unmatched: {each.path}: {each.cause}")
+    if len(report.unmatched) > _MOST_LISTED:
+        say(f"unmatched: {len(report.unmatched) - _MOST_LISTED:,} more; --json lists them all")
+    if any(each.record and each.record.startswith("#") for each in report.unmatched):
+        say("The records do not all pair up, so scores may be off. Name what pairs them with --id-field.")
+    for problem in report.problems:
+        say(f"{'failed' if problem.failed else 'skipped'}: {problem.path}: {problem.message}")
+
+
+def _files(report: Report) -> str:
+    if len(report.files) == 1:
+        return ""
+    rows = [["file, worst first", "words", *_MAIN_SCORES, "word errors"]]
+    for file in report.worst_first[:_MOST_LISTED]:
+        scores = [*(file[name]["f1"] for name in _MAIN_SCORES), file["word_error_rate"]]
+        rows.append([printable(file["path"]), f"{file['words']:,}", *map(figure, scores)])
+    more = len(report.files) - _MOST_LISTED
+    return _table(rows) + (f"\nand {more:,} more; --json lists them all" if more > 0 else "")
+
+
+def _totals(report: Report) -> str:
+    total = report.total
+    rows = [["total", "precision", "recall", "F1", "95% interval", "support"]]
+    for name in SCORE_NAMES:
+        score = total[name]
+        if name in _MAIN_SCORES or score["f1"] is not None:
+            scores = map(figure, (score["precision"], score["recall"], score["f1"]))
+            rows.append([name, *scores, _interval(report.intervals[name]), f"{score['support']:,}"])
+    others = [[name, figure(total[name])] for name in PLAIN_SCORES]
+    sizes = [["words", f"{total['words']:,}"], ["files", f"{len(report.files):,}"]]
+    return f"{_table(rows)}\n\n{_table(others + sizes)}"
+
+
+def _against(against: Mapping[str, Any]) -> str:
+    rows = [["F1", "this", "other", "difference", "95% interval", "p", "verdict"]]
+    for name in SCORE_NAMES:
+        if row := against[name]:
+            change = figure(row["difference"], "+"), _interval(row["interval"], "+"), figure(row["p_value"])
+            rows.append([name, figure(row["f1"]), figure(row["other_f1"]), *change, verdict(row)])
+    return f"Against {printable(against['other'])}, on {count(against['files'], 'file')}:\n{_table(rows)}"
+
+
+def _delay(delay: Mapping[str, Any]) -> str:
+    rows = [[unit, f"{each['mean']:.2f}", f"{each['p90']:.2f}"] for unit, each in delay.items() if each]
+    return _table([["delay", "mean", "90th percentile"], *rows])
+
+
+def _interval(interval: Sequence[float] | None, sign: str = "") -> str:
+    return " to ".join(figure(end, sign) for end in interval) if interval else "-"
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
+    )

@@ -1,0 +1,169 @@
+"""The scores of many files, as the JSON and the CSV that users read."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Final, Literal, NamedTuple
+
+import numpy as np
+
+from batchpunct import __version__
+from batchpunct.scoring import bootstrap
+from batchpunct.scoring.counts import Counts
+from batchpunct.scoring.file_score import NO_STRETCHES, FileScore
+from batchpunct.scoring.outcomes import SCORE_NAMES
+from batchpunct.text.labels import Indices
+from batchpunct.text.printable import printable
+
+FORMAT_VERSION: Final = 1
+PLAIN_SCORES: Final = ("macro_with_none", "label_accuracy", "label_macro", "word_error_rate")
+_PARTS = ("precision", "recall", "f1", "support")
+# A spreadsheet runs a cell that starts with one of these.
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+class Unmatched(NamedTuple):
+    """A file, or one record of it, that only one side has."""
+
+    path: str
+    side: Literal["hypothesis", "reference", "other"]
+    record: str | None = None
+
+    @property
+    def cause(self) -> str:
+        lacking = {
+            "hypothesis": "reference",
+            "reference": "hypothesis",
+            "other": "partner in the other system",
+        }
+        return f"{'' if self.record is None else f'record {self.record} '}has no {lacking[self.side]}"
+
+
+class Problem(NamedTuple):
+    """Why a file or a part of it was not scored. Not `failed`: there was nothing in it to score."""
+
+    path: str
+    message: str
+    failed: bool
+
+
+def signature(settings: Mapping[str, object]) -> str:
+    """The version and every setting behind a score. Scores compare only where this is equal."""
+    fixed = {"batchpunct": __version__, "bootstrap": bootstrap.RESAMPLES, "seed": bootstrap.SEED}
+    shown = {key: value for key, value in {**fixed, **settings}.items() if value not in (None, "", ())}
+    return "|".join(
+        f"{key}:{'+'.join(value) if isinstance(value, tuple) else value}" for key, value in shown.items()
+    )
+
+
+@dataclass
+class Report:
+    signature: str
+    scored: Mapping[str, FileScore]
+    unmatched_files: list[Unmatched] = field(default_factory=list)
+    # Further keys of the JSON: `against` for a second system, `delay` for live use.
+    extras: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def files(self) -> list[dict[str, Any]]:
+        return [{"path": path, **each.counts.scores()} for path, each in self.scored.items() if each.counts]
+
+    @cached_property
+    def total(self) -> dict[str, Any]:
+        return Counts.total(each.counts for each in self.scored.values() if each.counts).scores()
+
+    @cached_property
+    def intervals(self) -> dict[str, list[float] | None]:
+        return bootstrap.intervals(_stretches(self.scored.values()))
+
+    @cached_property
+    def worst_first(self) -> list[dict[str, Any]]:
+        def badness(file: dict[str, Any]) -> tuple[float, ...]:
+            marks, casing = file["marks"]["f1"], file["casing"]["f1"]
+            return 2 if marks is None else marks, 2 if casing is None else casing, -file["words"]
+
+        return sorted(self.files, key=badness)
+
+    @cached_property
+    def unmatched(self) -> list[Unmatched]:
+        found = list(self.unmatched_files)
+        for path, each in self.scored.items():
+            found += (Unmatched(path, "hypothesis", record) for record in each.hyp_only)
+            found += (Unmatched(path, "reference", record) for record in each.ref_only)
+        return found
+
+    @cached_property
+    def problems(self) -> list[Problem]:
+        return [
+            Problem(path, message, failed)
+            for path, each in self.scored.items()
+            for failed, messages in ((True, each.problems), (False, each.notes))
+            for message in messages
+        ]
+
+    def to_json(self) -> str:
+        """One line for each file and each score, which reads well and is quick to write."""
+        keys = {
+            "format_version": FORMAT_VERSION,
+            "signature": self.signature,
+            "total": self.total,
+            "intervals": self.intervals,
+            **self.extras,
+            "files": self.files,
+            "unmatched": [each._asdict() for each in self.unmatched],
+            "problems": [each._asdict() for each in self.problems],
+        }
+        return "{\n" + ",\n".join(f' "{key}": {_in_lines(value)}' for key, value in keys.items()) + "\n}"
+
+    def to_csv(self) -> str:
+        """One row a file. A null score is an empty cell."""
+        parts = [(name, part) for name in SCORE_NAMES for part in _PARTS]
+        text = io.StringIO()
+        # Quoted, so that a spreadsheet that splits at semicolons cannot start a cell inside a name.
+        rows = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+        rows.writerow(["path", "words", *map("_".join, parts), *PLAIN_SCORES, "format_version"])
+        for file in self.files:
+            scores = [*(file[name][part] for name, part in parts), *map(file.get, PLAIN_SCORES)]
+            rounded = [score and round(score, 6) for score in scores]
+            rows.writerow([_as_text(file["path"]), file["words"], *rounded, FORMAT_VERSION])
+        return text.getvalue()
+
+
+def compare_systems(pairs: Sequence[tuple[FileScore, FileScore]]) -> dict[str, Any]:
+    """The paired bootstrap. In each pair, two systems were scored on the same reference words."""
+    ours, theirs = (_stretches(pair[side] for pair in pairs) for side in (0, 1))
+    return {"files": len(pairs), **bootstrap.differences(ours, theirs)}
+
+
+def figure(score: float | None, sign: str = "") -> str:
+    """A score as people read it."""
+    return "-" if score is None else f"{score:{sign}.3f}"
+
+
+def verdict(difference: Mapping[str, Any]) -> str:
+    """One row of `compare_systems`, in words."""
+    if difference["significant"] is None:
+        return "too little text to tell"
+    if not difference["significant"]:
+        return "no real difference"
+    return "really better" if difference["difference"] > 0 else "really worse"
+
+
+def _stretches(scores: Iterable[FileScore]) -> Indices:
+    return np.concatenate([NO_STRETCHES, *(each.stretches for each in scores)])
+
+
+def _in_lines(value: object) -> str:
+    if isinstance(value, dict) and value:
+        return "{\n" + ",\n".join(f'  "{key}": {json.dumps(each)}' for key, each in value.items()) + "\n }"
+    if isinstance(value, list) and value:
+        return "[\n" + ",\n".join(f"  {json.dumps(each)}" for each in value) + "\n ]"
+    return json.dumps(value)
+
+
+def _as_text(name: str) -> str:
+    name = printable(name)
+    return f"'{name}" if name.lstrip().startswith(_FORMULA_STARTS) else name

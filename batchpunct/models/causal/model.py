@@ -1,0 +1,91 @@
+"""The lookahead scorer as a `Model`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from typing import Final
+
+import numpy as np
+import torch
+
+from batchpunct.models.causal.scorer import ACTION_OF, ACTIONS, Reading, Scorer, Stretch, spell, weigh
+from batchpunct.models.spec import ModelSpec
+from batchpunct.text.labels import CASE_NAMES, PERIOD, Flags, Floats, Indices, Probabilities
+from batchpunct.text.speech import Speech
+from batchpunct.text.windows import Windowing, plan_windows
+
+# With alpha at a half, twice S is the log-probability of an action and what follows it.
+_SHARPNESS: Final = 2
+
+
+class LookaheadModel:
+    """Reads each window from left to right, so its overlap is the text so far for its first words."""
+
+    def __init__(self, spec: ModelSpec, scorer: Scorer) -> None:
+        self.spec = spec
+        self.scorer = scorer
+
+    def predict(self, speech: Speech, wanted: Flags, windowing: Windowing) -> Probabilities:
+        cases = np.where(wanted, 0, speech.cases).tolist()
+        return self.predict_spelled(speech, list(map(spell, speech.bare, cases)), wanted, windowing)
+
+    def predict_spelled(
+        self, speech: Speech, words: list[str], wanted: Flags, windowing: Windowing
+    ) -> Probabilities:
+        """As `predict`, where the model sees the capitals that `words` have."""
+        probabilities = Probabilities.blank(len(speech))
+        marks = np.where(wanted, None, ACTION_OF[speech.marks]).tolist()  # type: ignore[call-overload]
+        windows, stretches = plan_stretches(self.scorer, speech, words, marks, wanted, windowing)
+        passages = np.searchsorted(speech.bounds, windows[:, 0], side="right")
+        with _one_thread():
+            # Only stretches of one passage share a pass, so its neighbours cannot move a score.
+            for _, group in groupby(range(len(windows)), passages.__getitem__):
+                indices = list(group)
+                readings = self.scorer.read([stretches[index] for index in indices])
+                for (start, _, first, last), reading in zip(windows[indices], readings, strict=True):
+                    kept = slice(first - start, last - start)
+                    probabilities.marks[first:last, : len(ACTIONS)] = self._mark_probabilities(reading)[kept]
+                    probabilities.cases[first:last] = np.eye(len(CASE_NAMES))[reading.cases[kept]]
+        return probabilities
+
+    def _mark_probabilities(self, reading: Reading) -> Floats:
+        settings = self.scorer.settings
+        scores = weigh(reading.priors, reading.ahead, settings.alpha, settings.tau)
+        odds: Floats = np.exp(_SHARPNESS * (scores - scores.max(axis=1, keepdims=True)))
+        # The decide step adds up the sentence ends, where the formula takes the better one.
+        stops = odds[:, PERIOD:]
+        stops *= stops.max(axis=1, keepdims=True) / np.maximum(stops.sum(axis=1, keepdims=True), 1e-30)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
+
+
+def plan_stretches(
+    scorer: Scorer,
+    speech: Speech,
+    words: list[str],
+    marks: list[int | None],
+    scored: Flags,
+    windowing: Windowing,
+) -> tuple[Indices, list[Stretch]]:
+    """The windows that keep a scored word, and for each what the scorer must read."""
+    costs = np.fromiter(map(scorer.cost, words), np.int64, len(words))
+    windows = plan_windows(speech, scored, windowing, costs, scorer.budget)
+    passage_ends = speech.bounds[np.searchsorted(speech.bounds, windows[:, 0], side="right")]
+    # A word has a token at least, and even K = 0 leaves the last word read a word to be cased.
+    horizons = np.minimum(windows[:, 3] + max(1, scorer.settings.lookahead), passage_ends)
+    opens = speech.edges()[0]
+    return windows, [
+        Stretch(words[start:horizon], marks[start:end], scored[start:end].tolist(), opens[start])
+        for (start, _, _, end), horizon in zip(windows.tolist(), horizons.tolist(), strict=True)
+    ]
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Sums are split by thread, so the output would otherwise depend on the number of workers."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

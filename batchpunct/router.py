@@ -3,16 +3,19 @@
 A run over files that are all current imports this, so numpy and the models come in only when needed.
 """
 
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, Literal
 
 from batchpunct.errors import UsageError
-from batchpunct.models.locate import bundled_names, declared_languages, fingerprint, locate_model
+from batchpunct.models.card import LicenceWarning, read_card
+from batchpunct.models.files import files_in
+from batchpunct.models.locate import bundled_names, fingerprint, locate_model
 from batchpunct.text.languages import language_code, language_in_name, language_name
 from batchpunct.text.passage import Passage
 
@@ -53,6 +56,8 @@ class Restored:
 class Router:
     def __init__(self, options: ModelOptions) -> None:
         """Raises UsageError or ModelError for options under which no file could succeed."""
+        if options.window is not None and (options.overlap or 0) >= options.window:
+            raise UsageError(f"--overlap ({options.overlap}) must be less than --window ({options.window})")
         self.options = options
         self._bundled = bundled_names()
         self._punctuators: dict[Path, Punctuator] = {}
@@ -60,6 +65,11 @@ class Router:
         self._chosen = None if options.model is None else locate_model(options.model)
         # The language of all text, where the user has named one.
         self.language = None if options.lang.lower() == AUTO else language_code(options.lang) or options.lang
+        card = None if self._chosen is None else read_card(self._chosen, files_in(self._chosen))
+        # For a command to show once: each worker loads the model, and none of them warns.
+        self.licence_notice = None if card is None else card.licence_notice
+        # What `--model` is confined to. Empty: it serves all text.
+        self._chosen_languages = [] if card is None or self.language else card.languages
         if self.language is not None and not self.serves(self.language):
             offered = ", ".join(name for name in self._bundled if not name.endswith(_FAST_SUFFIX))
             raise UsageError(
@@ -113,19 +123,15 @@ class Router:
             from batchpunct.punctuator import Punctuator
 
             options = self.options
-            self._punctuators[folder] = Punctuator(
-                str(folder),
-                existing=options.existing,
-                window=options.window,
-                overlap=options.overlap,
-                lookahead=options.lookahead,
-            )
+            with warnings.catch_warnings(action="ignore", category=LicenceWarning):
+                self._punctuators[folder] = Punctuator(
+                    folder.absolute(),
+                    existing=options.existing,
+                    window=options.window,
+                    overlap=options.overlap,
+                    lookahead=options.lookahead,
+                )
         return self._punctuators[folder]
-
-    @cached_property
-    def _chosen_languages(self) -> list[str]:
-        """The languages that `--model` is confined to. Empty: it serves all text."""
-        return [] if self._chosen is None or self.language else declared_languages(self._chosen)
 
     def _folder(self, language: str | None) -> Path | None:
         if self._chosen is not None and (not self._chosen_languages or language in self._chosen_languages):

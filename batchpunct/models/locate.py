@@ -1,37 +1,57 @@
-"""Where a model's files are, and what they say of it, without loading it or numpy."""
+"""Where a model's folder is, and what identifies its content. Neither loads it, nor numpy."""
 
 import hashlib
 import json
+import os
 from pathlib import Path
-from typing import Any, Final
+from typing import Final
 
 from batchpunct.errors import ModelError
+from batchpunct.models.files import LOOKAHEAD, SPEC_FILE, files_in
+from batchpunct.models.hub import HUB_ID, download_model
 
 BUNDLED: Final = Path(__file__).parent.parent / "bundled"
-_SPEC_FILE = "batchpunct.json"
 
 
 def bundled_names() -> list[str]:
-    return sorted(spec.parent.name for spec in BUNDLED.glob(f"*/{_SPEC_FILE}"))
+    return sorted(spec.parent.name for spec in BUNDLED.glob(f"*/{SPEC_FILE}"))
 
 
-def locate_model(name: str | Path) -> Path:
-    """The folder of a bundled name, a path or a hub id."""
-    if name in bundled_names():
+def locate_model(name: str | os.PathLike[str]) -> Path:
+    """The folder of a bundled name, a path or a hub id (`owner/name[@revision]`), tried in that order."""
+    if isinstance(name, str) and name in bundled_names():
         return BUNDLED / name
-    if Path(name).is_dir():
-        return Path(name)
-    raise ModelError(f"no model named {name}")
-
-
-def _spec_fields(folder: Path) -> dict[str, Any]:
-    path = folder / _SPEC_FILE
-    return json.loads(path.read_bytes()) if path.is_file() else {}
-
-
-def declared_languages(folder: Path) -> list[str]:
-    return list(_spec_fields(folder).get("languages", []))
+    name = os.fspath(name)
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib's raises for an unknown user
+    if name and path.is_dir():
+        return path
+    if path.is_file():
+        raise ModelError(f"{name} is a file; a model is the folder that holds it")
+    if hub_id := HUB_ID.fullmatch(name):
+        return download_model(hub_id["repository"], hub_id["revision"])
+    raise ModelError(
+        f"there is no model {name!r}. Name a bundled one ({', '.join(bundled_names())}), a folder, "
+        "or a hub id such as owner/name"
+    )
 
 
 def fingerprint(folder: Path) -> str:
-    return hashlib.sha256(json.dumps(_spec_fields(folder)).encode()).hexdigest()[:32]
+    """A digest of all that shapes a model's output: the same wherever and whenever it was installed."""
+    files = files_in(folder)
+    # A bundled spec states its network's digest, which spares reading it. Others may have been edited.
+    stated = {files.network: files.settings.get("sha256")} if folder.parent == BUNDLED else {}
+    digests = {name: stated.get(name) or _digest(folder / name) for name in files.names}
+    base = files.settings.get("base") if files.kind == LOOKAHEAD else None
+    if base:
+        base_folder = locate_model(str(base))
+        digests |= {f"base:{name}": _digest(base_folder / name) for name in files_in(base_folder).names}
+    described = {key: value for key, value in files.described.items() if key != "scores"}
+    return hashlib.sha256(json.dumps([described, digests], sort_keys=True).encode()).hexdigest()[:32]
+
+
+def _digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise ModelError(f"{path} cannot be read: {error.strerror}") from error

@@ -1,0 +1,146 @@
+"""Recognises the known layouts, and fills in what their files leave unsaid."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, Final
+
+import yaml
+
+from batchpunct.errors import ModelError
+from batchpunct.models.files import (
+    CONFIG_FILE,
+    FORMS_FILE,
+    SPEC_FILE,
+    TWO_HEAD_CONFIG_FILE,
+    YAML_CONFIG_FILE,
+    ModelFiles,
+    read_json,
+)
+from batchpunct.models.published.graphs import GRAPHS
+from batchpunct.models.spec import ModelSpec
+from batchpunct.models.spec_check import (
+    TEXT,
+    Rule,
+    check_fields,
+    checked_spec,
+    is_number,
+    is_text,
+    list_of,
+    object_of,
+    one_of,
+)
+
+Fields = dict[str, Any]
+
+_SETTINGS: Final[Mapping[str, Rule]] = {
+    "network": TEXT,
+    "vocabulary": TEXT,
+    "graph": one_of(*GRAPHS),
+    "heads": list_of(list_of(is_text, "labels")[0], "lists of labels, one for each output"),
+    "labels": object_of(lambda _, meaning: is_text(meaning), "an object that gives each label a meaning"),
+    "piece": one_of("first", "last"),
+    "pause_markers": list_of(is_text, "tokens"),
+    "enclitics": (lambda value: isinstance(value, bool), "true or false"),
+    "bias": list_of(is_number, "numbers"),
+}
+_USUAL_SETTINGS: Final[Fields] = {
+    "graph": "pieces",
+    "heads": [],
+    "labels": {},
+    "piece": "first",
+    "pause_markers": [],
+    "enclitics": False,
+    "bias": [],
+}
+_USUAL_PIECES = 512
+_FULL_STOP_LABELS = {"0", ".", ",", "?", "-", ":"}
+_MATELI = "samuli/mateli-punct-onnx"
+
+
+def describe(folder: Path, files: ModelFiles, stated: Mapping[str, Any], session: Any) -> ModelSpec:
+    """A whole spec: one that, written into the folder, would load the same model."""
+    check_fields(folder, files.settings, _SETTINGS, "settings.")
+    fields, settings = _recognise(folder, files, stated["name"], session)
+    settings = _USUAL_SETTINGS | {"network": files.network} | settings | files.settings
+    if not settings["heads"]:
+        raise ModelError(
+            f"{folder} does not name its labels. It needs `id2label` in {CONFIG_FILE}, "
+            f'or {{"settings": {{"heads": [["O", "COMMA", "PERIOD"]]}}}} in {SPEC_FILE}'
+        )
+    if "window" in stated:
+        fields["overlap"] = stated["window"] // 5
+    fields |= {key: value for key, value in stated.items() if value or key not in fields}
+    spec = checked_spec(folder, fields | {"settings": settings})
+    if settings["pause_markers"] and len(settings["pause_markers"]) != len(spec.pause_edges) + 1:
+        raise ModelError(
+            f"{folder / SPEC_FILE}: `settings.pause_markers` needs an opening token, "
+            "then one for each of `pause_edges`"
+        )
+    return spec
+
+
+def _recognise(folder: Path, files: ModelFiles, name: str, session: Any) -> tuple[Fields, Fields]:
+    """The fields and the settings that a layout implies."""
+    if "valid_ids" in (each.name for each in session.get_inputs()):
+        heads = [["lower", "upper", "capitalised", "mixed"], ["none", "comma", "period", "question"]]
+        return {"window": 100, "overlap": 20, "max_pieces": 200}, {"graph": "words", "heads": heads}
+    if two_heads := files.named(TWO_HEAD_CONFIG_FILE):
+        return _dewpoint(folder, files, read_json(folder / two_heads))
+    if (decisions := files.named(YAML_CONFIG_FILE)) and len(session.get_outputs()) == 4:
+        return _decisions(folder / decisions)
+    config = files.named(CONFIG_FILE)
+    return _token_classifier(folder / config, name) if config else ({}, {})
+
+
+def _token_classifier(path: Path, name: str) -> tuple[Fields, Fields]:
+    config = read_json(path)
+    try:
+        by_id = config.get("id2label") or {}
+        labels = [str(by_id[str(index)]) for index in range(len(by_id))]
+    except (KeyError, TypeError):
+        raise ModelError(f"{path}: `id2label` must name each id from 0") from None
+    positions = config.get("max_position_embeddings")
+    if type(positions) is int and "roberta" in str(config.get("model_type")):
+        # It counts its positions from two.
+        positions -= 2
+    fields: Fields = {
+        "max_pieces": min(positions, _USUAL_PIECES) if type(positions) is int else _USUAL_PIECES
+    }
+    settings: Fields = {"heads": [labels] if labels else []}
+    marks = {label.partition("|")[0] for label in labels}
+    if "0" in marks and marks <= _FULL_STOP_LABELS:
+        settings["piece"] = "last"
+    if "pause_markers" in config or name == _MATELI:
+        # From the card, which leaves the shape of that key untold.
+        fields["pause_edges"] = [0.14, 0.30, 0.50, 0.78, 1.18]
+        settings["pause_markers"] = [f"[unused{index}]" for index in range(6)]
+    if "TITLE_NONE" in labels:
+        # Its own windows are 250 tokens that overlap by 70, and about one word in twenty is split.
+        fields |= {"window": 240, "overlap": 66}
+        settings["enclitics"] = True
+    return fields, settings
+
+
+def _dewpoint(folder: Path, files: ModelFiles, config: Fields) -> tuple[Fields, Fields]:
+    gazetteer = files.named(FORMS_FILE)
+    forms = sorted(set(_leaves(read_json(folder / gazetteer)))) if gazetteer else []
+    heads = [["O", "COMMA", "PERIOD", "QUESTION", "EXCLAM"], ["LOWER", "CAP", "UPPER"]]
+    fields = {"max_pieces": config.get("max_len", _USUAL_PIECES), "forms": forms}
+    return fields, {"heads": heads, "bias": config.get("punct_bias") or []}
+
+
+def _leaves(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        for inner in value.values():
+            yield from _leaves(inner)
+    elif isinstance(value, str):
+        yield value
+
+
+def _decisions(path: Path) -> tuple[Fields, Fields]:
+    try:
+        config = yaml.safe_load(path.read_bytes())
+        labels, pieces = list(map(str, config["post_labels"])), config["max_length"]
+    except (OSError, yaml.YAMLError, KeyError, TypeError) as error:
+        raise ModelError(f"{path} must give `post_labels` and `max_length`: {error}") from error
+    return {"max_pieces": pieces}, {"graph": "decisions", "heads": [labels], "piece": "last"}

@@ -1,0 +1,165 @@
+"""The kinds of vocabulary file that published models come with."""
+
+import json
+import re
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from batchpunct.errors import ModelError
+from batchpunct.models.files import CONFIG_FILE, SUBWORD_FILE, TOKENIZER_FILE, ModelFiles, read_json
+from batchpunct.models.hub import download_file
+from batchpunct.models.pieces import Splitter, load_splitter
+from batchpunct.models.published.sentencepiece import SentencePieces
+from batchpunct.models.spec import ModelSpec
+
+_BERT_SPECIALS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
+_RUNS = re.compile(r"[^\W_]+|[\W_]+")
+# The repository that holds the vocabulary of models fine-tuned from Latin BERT, and how to know it.
+_LATIN_BERT = "latincy/latin-bert"
+_LATIN_BERT_PIECES = 32_900
+_LATIN_BERT_SAMPLE = " gallia diuisa", [6533, 26701, 16]
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    path: Path
+    split: Splitter
+    ids: Mapping[str, int]
+    # What frames a window.
+    opening: list[int]
+    closing: list[int]
+    unknown: int
+    # By id; SentencePiece only.
+    piece_texts: Sequence[str] = ()
+
+    def id_of(self, token: str) -> int:
+        if token not in self.ids:
+            raise ModelError(f"{self.path} lacks the token {token}")
+        return self.ids[token]
+
+
+def load_vocabulary(folder: Path, files: ModelFiles, spec: ModelSpec) -> Vocabulary:
+    if spec.settings["enclitics"] and _needs_latin_bert(folder, files):
+        return _read(download_file(_LATIN_BERT, SUBWORD_FILE), {})
+    if not files.vocabulary:
+        raise ModelError(
+            f"{folder} has no vocabulary: {TOKENIZER_FILE}, vocab.txt, {SUBWORD_FILE} or a .model file"
+        )
+    options = files.named("tokenizer_config.json")
+    return _read(folder / files.vocabulary, read_json(folder / options) if options else {})
+
+
+def _needs_latin_bert(folder: Path, files: ModelFiles) -> bool:
+    """Its tokenizer cannot be saved whole, so a fine-tuned model may have none, or a wrong one."""
+    config = files.named(CONFIG_FILE)
+    if not config or read_json(folder / config).get("vocab_size") != _LATIN_BERT_PIECES:
+        return False
+    if not files.vocabulary:
+        return True
+    text, ids = _LATIN_BERT_SAMPLE
+    return (
+        not files.vocabulary.endswith(".encoder") and _read(folder / files.vocabulary, {}).split(text) != ids
+    )
+
+
+def _read(path: Path, options: Mapping[str, Any]) -> Vocabulary:
+    try:
+        if path.suffix == ".json":
+            return _from_tokenizer(path, read_json(path), load_splitter(path))
+        if path.suffix == ".txt":
+            return _from_word_pieces(path, options)
+        if path.suffix == ".encoder":
+            return _from_subwords(path)
+        pieces = SentencePieces.read(path)
+        ids = _numbered(pieces.texts)
+        return Vocabulary(path, pieces.split, ids, [ids["<s>"]], [ids["</s>"]], pieces.unknown, pieces.texts)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise ModelError(f"{path} is no vocabulary that we can read: {error!r}") from error
+
+
+def _numbered(pieces: Iterable[str]) -> dict[str, int]:
+    return {piece: index for index, piece in enumerate(pieces)}
+
+
+def _lines(path: Path) -> list[str]:
+    # Not `splitlines`: some pieces are characters that it would split at.
+    return path.read_text("utf-8-sig").removesuffix("\n").split("\n")
+
+
+def _from_tokenizer(path: Path, tokenizer: Mapping[str, Any], split: Splitter) -> Vocabulary:
+    model = tokenizer["model"]
+    pieces = model["vocab"]
+    ids = dict(pieces) if isinstance(pieces, dict) else _numbered(piece for piece, _ in pieces)
+    ids |= {token["content"]: token["id"] for token in tokenizer.get("added_tokens", ())}
+    by_name = (
+        ([ids[a]], [ids[b]]) for a, b in (("[CLS]", "[SEP]"), ("<s>", "</s>")) if a in ids and b in ids
+    )
+    opening, closing = _frame(tokenizer.get("post_processor") or {}) or next(by_name, ([], []))
+    return Vocabulary(
+        path, split, ids, opening, closing, ids.get(model.get("unk_token")) or model.get("unk_id") or 0
+    )
+
+
+def _frame(processor: Mapping[str, Any]) -> tuple[list[int], list[int]] | None:
+    """The ids that a post-processor puts before and after a text."""
+    if "cls" in processor:
+        return [processor["cls"][1]], [processor["sep"][1]]
+    if "single" in processor:
+        sides: list[list[int]] = [[]]
+        for part in processor["single"]:
+            if "Sequence" in part:
+                sides.append([])
+            else:
+                sides[-1] += processor["special_tokens"][part["SpecialToken"]["id"]]["ids"]
+        return sides[0], sides[-1]
+    return next(filter(None, map(_frame, processor.get("processors", ()))), None)
+
+
+def _from_word_pieces(path: Path, options: Mapping[str, Any]) -> Vocabulary:
+    """BERT's tokenizer, written out as the file that both APIs of `tokenizers` load."""
+    tokenizer = {
+        "version": "1.0",
+        "added_tokens": [],
+        "normalizer": {
+            "type": "BertNormalizer",
+            "clean_text": True,
+            "handle_chinese_chars": True,
+            "strip_accents": options.get("strip_accents"),
+            "lowercase": options.get("do_lower_case", True),
+        },
+        "pre_tokenizer": {"type": "BertPreTokenizer"},
+        "model": {
+            "type": "WordPiece",
+            "unk_token": "[UNK]",
+            "continuing_subword_prefix": "##",
+            "max_input_chars_per_word": 100,
+            "vocab": _numbered(_lines(path)),
+        },
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        written = Path(scratch, TOKENIZER_FILE)
+        written.write_text(json.dumps(tokenizer), "ascii")
+        return _from_tokenizer(path, tokenizer, load_splitter(written))
+
+
+def _from_subwords(path: Path) -> Vocabulary:
+    """Tensor2Tensor's subword encoder, with BERT's special tokens put first."""
+    pieces = [line[1:-1] for line in _lines(path)]
+    ids = _numbered([*_BERT_SPECIALS, *pieces])
+    alphabet, longest, unknown = set("".join(pieces)), max(map(len, pieces)), ids["[UNK]"]
+
+    def split(text: str) -> list[int]:
+        found = []
+        for run in _RUNS.findall(text.strip()):
+            escaped = run.replace("\\", "\\\\").replace("_", "\\u")
+            rest = "".join(each if each in alphabet else f"\\{ord(each)};" for each in escaped) + "_"
+            while rest:
+                size = next((size for size in range(min(longest, len(rest)), 0, -1) if rest[:size] in ids), 1)
+                found.append(ids.get(rest[:size], unknown))
+                rest = rest[size:]
+        return found
+
+    return Vocabulary(path, split, ids, [ids["[CLS]"]], [ids["[SEP]"]], unknown)

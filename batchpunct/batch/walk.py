@@ -13,6 +13,7 @@ from batchpunct.formats import format_of
 
 STATE_FOLDER: Final = ".batchpunct"
 REPORTS_FOLDER: Final = "_reports"
+REPORT_NAMES: Final = ("scores.json", "scores.csv", "index.html")
 
 _PASSED_FOLDERS: Final = frozenset({STATE_FOLDER, REPORTS_FOLDER, ".git", ".hg", ".svn", "__MACOSX"})
 # Downloaders' sidecars, and the resource forks that macOS leaves on other file systems.
@@ -63,7 +64,7 @@ def walk(
 
     real_root = root.resolve()
     avoided = [real for each in avoid if not real_root.is_relative_to(real := each.resolve())]
-    folders = [(root, "", (real_root,))]
+    folders: list[tuple[Path, str, tuple[Path, ...]]] = [(root, "", (real_root,))]
     while folders:
         folder, prefix, ancestors = folders.pop()
         try:

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -63,7 +64,11 @@ class _Commands(click.Group):
 
 def _show_version(ctx: click.Context, _option: click.Parameter, wanted: bool) -> None:
     if wanted and not ctx.resilient_parsing:
+        from batchpunct.models.locate import bundled_names, fingerprint, locate_model
+
         show(f"batchpunct {__version__}")
+        for name in bundled_names():
+            show(f"model {name} {fingerprint(locate_model(name))[:12]}")
         ctx.exit()
 
 
@@ -99,6 +104,7 @@ def _terminate(number: int, _frame: object) -> NoReturn:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, _terminate)
+    warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
     if sys.argv[1:2] != ["train"]:
         # These libraries start a thread for each core on import, and we would use none of them.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

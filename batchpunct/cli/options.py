@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from batchpunct.cli.terminal import say
 from batchpunct.formats.base import ReadOptions
 
 Command = Callable[..., Any]
@@ -29,17 +30,21 @@ def _bundle(name: str, build: Callable[..., object], **options: Callable[[Comman
 
 
 def _model_options(**values: Any) -> object:
-    from batchpunct.router import ModelOptions
+    from batchpunct.router import ModelOptions, router_for
 
-    return ModelOptions(**values)
+    options = ModelOptions(**values)
+    # Refuses options under which no text could succeed, and downloads a model once for all workers.
+    notice = router_for(options).licence_notice
+    if notice and not click.get_current_context().params.get("quiet"):
+        say(notice)
+    return options
 
 
 def _check_encoding(_ctx: click.Context, _option: click.Parameter, name: str | None) -> str | None:
-    try:
-        if name is not None:
-            "a".encode(name)
-    except (LookupError, ValueError):
-        raise click.BadParameter(f"{name!r} is unknown; try utf-8, utf-16 or cp1252") from None
+    if name is not None:
+        from batchpunct.formats.decoding import check_encoding
+
+        check_encoding(name)
     return name
 
 

@@ -1,19 +1,14 @@
 """Everything that reaches a person's terminal goes through here."""
 
 import os
-import re
 import sys
-from typing import Final, TextIO
+from typing import TextIO
 
 import click
 
-# Control codes, line separators, direction overrides, and the undecodable bytes of a file name.
-_UNSAFE: Final = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+from batchpunct.text.printable import printable
 
-
-def printable(text: object) -> str:
-    """One line that cannot move the cursor or send a command, whatever file it came from."""
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+__all__ = ["count", "describe", "discard", "examples", "printable", "say", "show"]
 
 
 def say(line: object = "") -> None:

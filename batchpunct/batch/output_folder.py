@@ -1,0 +1,112 @@
+"""The output folder. Only the run that holds its lock moves files into it; workers write to a staging
+folder, so one that outlives its run can do no harm."""
+
+import errno
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Final
+
+from filelock import FileLock, Timeout
+
+from batchpunct.batch.content import digest_of, stamp_of
+from batchpunct.batch.safe_write import TEMPORARY_SUFFIX, safe_write
+from batchpunct.batch.state import Entry, State
+from batchpunct.batch.walk import REPORTS_FOLDER, STATE_FOLDER
+from batchpunct.errors import BatchpunctError, BusyError, UsageError
+
+_STAGING: Final = "staging-"
+
+
+class OutputFolder:
+    def __init__(self, root: Path) -> None:
+        self.root = root.absolute()
+        self.reports = self.root / REPORTS_FOLDER
+        self._private = self.root / STATE_FOLDER
+        # Named for this run, as the workers of a killed one may still be writing to theirs.
+        self.staging = self._private / f"{_STAGING}{os.urandom(4).hex()}"
+        self._lock = FileLock(self._private / "lock", timeout=0)
+        self._made: set[str] = set()
+        self._real_root = root.resolve()
+        for ours in (self._private, self.reports):
+            if ours.is_symlink():
+                raise UsageError(f"{ours} is a link, which could lead out of --out; remove it")
+
+    def read_state(self) -> State:
+        return State(self._private / "state.jsonl")
+
+    def check_free(self) -> None:
+        """Raises BusyError before a long walk, and makes no folder for a run that may be refused."""
+        if self._private.is_dir():
+            self._acquire()
+            self._lock.release()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Lock the folder and provide the staging folder, clearing what killed runs left."""
+        self._acquire()
+        try:
+            self._sweep()
+            self.staging.mkdir()
+            yield
+        finally:
+            self._sweep()
+            self._lock.release()
+
+    def _acquire(self) -> None:
+        try:
+            self._private.mkdir(parents=True, exist_ok=True)
+            self._lock.acquire()
+        except Timeout:
+            raise BusyError(f"another run is writing to {self.root}; try again when it has ended") from None
+        except OSError as error:
+            raise UsageError(
+                f"cannot write to {self.root}: {error.strerror}; choose another --out"
+            ) from error
+
+    def _sweep(self) -> None:
+        for staging in self._private.glob(f"{_STAGING}*"):
+            shutil.rmtree(staging, ignore_errors=True)
+        for folder in (self._private, self.reports):
+            for leftover in folder.glob(f".*{TEMPORARY_SUFFIX}"):
+                with suppress(OSError):
+                    leftover.unlink()
+
+    def status_of(self, output: str) -> os.stat_result | None:
+        try:
+            # Without a Path, which would cost more than the call.
+            return os.lstat(f"{self.root}{os.sep}{output}")
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def digest_at(self, output: str, status: os.stat_result, entry: Entry | None) -> str:
+        """The digest of what lies at an output's place; for anything but a file, one that matches none."""
+        if entry is not None and entry.output_stamp == stamp_of(status):
+            return entry.output_digest
+        return digest_of([self.root / output]) if stat.S_ISREG(status.st_mode) else "no file"
+
+    def make_room(self, output: str) -> None:
+        """Make the folder of an output, unless a link would lead it elsewhere."""
+        parent = output.rpartition("/")[0]
+        if parent not in self._made:
+            folder = self.root / parent
+            if not folder.resolve().is_relative_to(self._real_root):
+                raise BatchpunctError(f"{folder} is a link that leads out of --out; remove it")
+            folder.mkdir(parents=True, exist_ok=True)
+            self._made.add(parent)
+
+    def move_in(self, staged: str, output: str) -> os.stat_result:
+        source, target = f"{self.staging}{os.sep}{staged}", f"{self.root}{os.sep}{output}"
+        try:
+            os.replace(source, target)  # noqa: PTH105
+        except OSError as error:
+            if error.errno != errno.EXDEV:
+                raise
+            # Another disk is mounted inside the output folder.
+            with Path(source).open("rb") as original, safe_write(Path(target)) as copy:
+                shutil.copyfileobj(original, copy)
+            Path(source).unlink()
+        return os.lstat(target)

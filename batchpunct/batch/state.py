@@ -1,0 +1,126 @@
+"""What earlier runs did: a header line, then one line of JSON for each output.
+
+A line is appended before its output moves into place, so a killed run never leaves an output that the
+state cannot explain. The last line for an output counts, and `save` drops the others.
+"""
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Final, Literal
+
+from batchpunct.batch.content import Stamp
+from batchpunct.batch.safe_write import safe_write
+from batchpunct.errors import UsageError
+
+FORMAT_VERSION: Final = 1
+
+Status = Literal["formatted", "unchanged", "current", "skipped", "failed"]
+
+
+@dataclass
+class Entry:
+    """How one output came about."""
+
+    # The output's name in the output folder, and the source's name in its tree.
+    output: str
+    name: str
+    # The source's absolute path. Its stamp and digest also cover the recording's other formats.
+    source: str = ""
+    source_stamp: Stamp = field(default_factory=list)
+    source_digest: str = ""
+    # The options that shaped the output, and the fingerprint of the model of each language in it.
+    options: str = ""
+    models: dict[str, str] = field(default_factory=dict)
+    release: str = ""
+    status: Status = "failed"
+    language: str | None = None
+    words: int = 0
+    # Words left as they were because their language has no model.
+    skipped_words: int = 0
+    message: str | None = None
+    # Empty where the source gave no output. The stamp is empty until the output is in place.
+    output_digest: str = ""
+    output_stamp: Stamp = field(default_factory=list)
+    # An older output of ours that may still be in its place.
+    earlier_digest: str = ""
+    # The reference's absolute path, the output's saved counts against it, and what they were counted from.
+    reference: str = ""
+    scores: str = ""
+    scores_key: str = ""
+
+
+class State:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.entries: dict[str, Entry] = {}
+        # The failures that have been told, by the absolute path of the source.
+        self.failures: dict[str, str] = {}
+        # What the score reports were made from, and what was wrong with the references.
+        self.reports_key = ""
+        self.reference_problems: dict[str, str] = {}
+        # Whether the file differs from what `save` would write.
+        self.changed = False
+        # Appending is safe only after a header and a whole line.
+        self._intact = False
+        if path.exists():
+            self._load()
+
+    def _load(self) -> None:
+        with self._path.open("rb") as lines:
+            try:
+                header = json.loads(lines.readline())
+                version = int(header["format_version"])
+            except (ValueError, TypeError, KeyError):
+                # Outputs are then known by their bytes: those that a run makes again are ours.
+                return
+            if version > FORMAT_VERSION:
+                raise UsageError(
+                    f"{self._path} was written by a newer batchpunct (format {version}); "
+                    "upgrade, or choose another --out"
+                )
+            self.failures = header.get("failures", {})
+            self.reports_key = header.get("reports_key", "")
+            self.reference_problems = header.get("reference_problems", {})
+            self._intact = True
+            for line in lines:
+                try:
+                    entry = Entry(**json.loads(line.decode()))
+                except (ValueError, TypeError):
+                    # Cut short by a kill or a full disk, so its output never moved into place.
+                    self._intact = False
+                else:
+                    self.entries[entry.output] = entry
+                    self._intact &= line.endswith(b"\n")
+
+    def record(self, entries: list[Entry]) -> None:
+        """Make the entries durable, at the cost of one flush to disk for all of them."""
+        if not self._intact:
+            self.changed = True
+            self.save()
+        self._intact, self.changed = False, True
+        with self._path.open("ab") as file:
+            file.writelines(_lines(entries))
+            file.flush()
+            os.fsync(file.fileno())
+        self._intact = True
+        self.entries.update((entry.output, entry) for entry in entries)
+
+    def save(self) -> None:
+        if self.changed:
+            header = {
+                "format_version": FORMAT_VERSION,
+                "failures": self.failures,
+                "reports_key": self.reports_key,
+                "reference_problems": self.reference_problems,
+            }
+            with safe_write(self._path) as file:
+                file.write(json.dumps(header).encode() + b"\n")
+                file.writelines(_lines(self.entries.values()))
+            self._intact, self.changed = True, False
+
+
+def _lines(entries: Iterable[Entry]) -> Iterable[bytes]:
+    return (json.dumps(vars(entry)).encode() + b"\n" for entry in entries)

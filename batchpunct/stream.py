@@ -1,0 +1,191 @@
+"""Live use: words in one at a time, and text out as soon as it is settled."""
+
+from collections import deque
+from dataclasses import dataclass
+from itertools import islice
+from typing import Final
+
+import numpy as np
+
+from batchpunct.errors import UsageError
+from batchpunct.models.base import Model
+from batchpunct.text.decide import Rules, apply
+from batchpunct.text.labels import CAPITALISED, ENDS_SENTENCE, LOWER, NONE, Flags, Labels, Probabilities
+from batchpunct.text.passage import Passage
+from batchpunct.text.scan import scan_text
+from batchpunct.text.speech import Speech
+from batchpunct.text.stretches import Stretches
+from batchpunct.text.windows import Windowing
+from batchpunct.text.words import strip
+
+# Committed tokens that tell whether the input is raw or finished, however few the model sees.
+_JUDGED_TOKENS: Final = 128
+# A cased stream is given so many words to show its first sentence end.
+_FIRST_SENTENCE_WORDS: Final = 48
+# Input with less than this share of the expected marks is raw, whatever stray ones it has.
+_STRAY_MARKS: Final = 0.25
+
+
+@dataclass(slots=True)
+class _Token:
+    # As it came; empty for markup such as `[music]`, which is written but not read.
+    heard: str
+    written: str
+    pause_after: float | None = None
+    # What was decided when it was committed.
+    mark: int = NONE
+    bare: bool = False
+    expected: float = 0.0
+
+
+class Stream:
+    """Made by `Punctuator.stream`. The pieces that it returns join, as they are, to the whole text."""
+
+    def __init__(
+        self,
+        model: Model,
+        rules: Rules,
+        *,
+        lookahead: int = 3,
+        context: int = 64,
+        every: int = 5,
+        redo: bool = False,
+    ) -> None:
+        for name, value, least in ("lookahead", lookahead, 0), ("context", context, 0), ("every", every, 1):
+            if not isinstance(value, int) or value < least:
+                raise UsageError(f"{name} must be a whole number of words, at least {least}, not {value!r}")
+        self._model, self._rules, self._redo = model, rules, redo
+        self._lookahead, self._context, self._every = lookahead, context, every
+        self._windowing = Windowing(model.spec.window, model.spec.overlap)
+        self._past: deque[_Token] = deque(maxlen=max(context, _JUDGED_TOKENS))
+        self._held: list[_Token] = []
+        self._committed = 0
+        self._closed = True
+
+    def push(self, word: str, pause_before: float | None = None) -> str:
+        """Add a word, or several with spaces between, and return the text that is newly committed.
+
+        `pause_before` is the silence since the last word, in seconds; None is unknown.
+        """
+        if not isinstance(word, str):
+            raise UsageError(f"a word must be a str, not {type(word).__name__}")
+        self._set_pause(pause_before)
+        text = ""
+        for token in word.split():
+            heard = token if token.isalpha() or _is_speech(token) else ""
+            if self._redo and heard:
+                heard = token = strip(token)
+            if token:
+                self._held.append(_Token(heard, token))
+                self._closed = False
+            if len(self._held) >= self._lookahead + self._every:
+                text += self._commit(self._every, closes=False)
+        return text
+
+    def flush(self, pause_after: float | None = None) -> str:
+        """End the sentence and return the rest of the text. More words may follow."""
+        self._set_pause(pause_after)
+        if self._closed:
+            return ""
+        self._closed = True
+        if self._held:
+            return self._commit(len(self._held), closes=True)
+        # Without lookahead the last word is out already, but a closing mark can still follow it.
+        self._held.append(last := self._past.pop())
+        self._committed -= 1
+        shown = last.written
+        self._commit(1, closes=True)
+        same = len(last.written) > len(shown) and last.written.lower().startswith(shown.lower())
+        ending = last.written[len(shown) :] if same else ""
+        last.written = shown + ending
+        return ending
+
+    def _set_pause(self, seconds: float | None) -> None:
+        if seconds is None:
+            return
+        try:
+            seconds = float(seconds)
+        except (TypeError, ValueError):
+            raise UsageError(f"a pause must be a number of seconds or None, not {seconds!r}") from None
+        if tokens := self._held or self._past:
+            tokens[-1].pause_after = seconds
+
+    def _commit(self, count: int, closes: bool) -> str:
+        self._decide(count, closes)
+        done, self._held = self._held[:count], self._held[count:]
+        text = " " * (self._committed > 0) + " ".join(token.written for token in done)
+        self._past.extend(done)
+        self._committed += count
+        return text
+
+    def _decide(self, count: int, closes: bool) -> None:
+        """The decide step, for the first `count` held tokens. It judges the input, not our own output."""
+        tokens = [*self._past, *self._held]
+        speech = self._speech(Passage([token.heard for token in tokens]), closes)
+        first, end = np.searchsorted(speech.positions, (len(self._past), len(self._past) + count)).tolist()
+        if first == end:
+            return
+        words = [tokens[position] for position in speech.positions.tolist()]
+        stretches = Stretches(speech, alone=True)
+        kept_capitals = (speech.cases != LOWER) & ~stretches.uncased
+        capitalised = kept_capitals & (speech.cases == CAPITALISED)
+        probabilities = self._predict(len(speech), first, end, closes)
+        marks, cases, expected = self._rules.choose(speech, probabilities, capitalised)
+        expected[:first] = [word.expected for word in words[:first]]
+
+        bare = stretches.lacks_marks(expected) | (
+            np.count_nonzero(speech.marks) < _STRAY_MARKS * expected.sum() - 1
+        )
+        undecided = not closes and not (first and words[first - 1].bare)
+        if undecided and _in_first_cased_sentence(speech, capitalised, marks, cases):
+            bare = np.zeros_like(bare)
+        due = np.zeros(len(speech), np.bool_)
+        due[first:end] = True
+        recased = due & (bare | stretches.lacks_capitals) & ~kept_capitals
+        bare = due & bare
+        if first:
+            # Whether the first word opens a sentence was settled with the one before it.
+            marks[first - 1], bare[first - 1] = words[first - 1].mark, words[first - 1].bare
+        written = apply(speech, self._rules, marks, cases, bare, recased)
+        for index, word in enumerate(words[first:end], first):
+            word.written = written[speech.positions[index]]
+            word.mark, word.bare, word.expected = marks[index], bare[index], expected[index]
+
+    def _predict(self, words: int, first: int, end: int, closes: bool) -> Probabilities:
+        """Rows for all the words judged, of which the model sees the last, as they were written."""
+        tokens = [*islice(self._past, max(0, len(self._past) - self._context), None), *self._held]
+        passage = Passage(
+            [token.heard and token.written for token in tokens], [token.pause_after for token in tokens]
+        )
+        speech = self._speech(passage, closes)
+        unseen = words - len(speech)
+        wanted = np.zeros(len(speech), np.bool_)
+        # One more, since its capital may speak for a stop.
+        wanted[first - unseen : end - unseen + 1] = True
+        found = self._model.predict(speech, wanted, self._windowing)
+        probabilities = Probabilities.blank(words)
+        probabilities.marks[first:] = found.marks[first - unseen :]
+        probabilities.cases[first:] = found.cases[first - unseen :]
+        return probabilities
+
+    def _speech(self, passage: Passage, closes: bool) -> Speech:
+        speech = Speech.of([passage])
+        opens = len(passage.tokens) == self._committed + len(self._held)
+        # A margin of one word says that an edge is no true start or end.
+        speech.owned[0] = 0 if opens else 1, len(speech) - (not closes)
+        return speech
+
+
+def _is_speech(token: str) -> bool:
+    return [passage.tokens for passage in scan_text(token).passages] == [[token]] or not token.strip(
+        ",.?!;:…"
+    )
+
+
+def _in_first_cased_sentence(speech: Speech, capitalised: Flags, marks: Labels, cases: Labels) -> bool:
+    """Whether the text opens as finished text does, and has not yet had the time to show a sentence end."""
+    if len(speech) >= _FIRST_SENTENCE_WORDS or not (speech.edges()[0][0] and capitalised[0]):
+        return False
+    unmarked_stops = ENDS_SENTENCE[marks] & (speech.marks == NONE)
+    shown_raw = (unmarked_stops[:-1] & (capitalised & (cases == LOWER))[1:]).any()
+    return cases[0] == LOWER and not shown_raw

@@ -1,7 +1,7 @@
 """Strip finished text, restore it, and score it against itself."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,8 +15,8 @@ from batchpunct.batch.walk import walk
 from batchpunct.errors import UsageError
 from batchpunct.formats import EXTENSIONS, ReadOptions
 from batchpunct.router import Router, skip_reason
-from batchpunct.scoring.file_score import FileScore, TextPair, batches
-from batchpunct.text.cutting import extend
+from batchpunct.scoring.file_score import FileScore, TextPair
+from batchpunct.text.cutting import BLOCK_TOKENS, extend
 from batchpunct.text.passage import LINE_BREAK, NO_BREAK, Passage
 from batchpunct.text.words import strip
 
@@ -90,8 +90,8 @@ class Evaluation:
         if self.reading.lines == "join":
             records = map(_joined, records)
         language = None
-        for batch in batches((list(map(self._stripped, each)), each) for each in records):
-            raw = [passage for record, _ in batch for passage in record]
+        for batch in _batches(records):
+            raw = [self._stripped(passage) for record in batch for passage in record]
             language = language or self.router.language_of(raw, text.source.path.name, text.document.language)
             if self.delays is None:
                 restored = self.router.restore(raw, language, text.document.has_records)
@@ -101,12 +101,24 @@ class Evaluation:
             skipped.update(restored.skipped)
             self.advance(restored.words)
             tokens = iter(restored.tokens)
-            for _, record in batch:
+            for record in batch:
                 yield [Passage(next(tokens)) for _ in record], record
 
     def _stripped(self, passage: Passage) -> Passage:
         tokens = [strip(token, dashes=True) for token in passage.tokens]
         return replace(passage, tokens=tokens) if self.times else Passage(tokens, record=passage.record)
+
+
+def _batches(records: Iterable[list[Passage]]) -> Iterator[list[list[Passage]]]:
+    batch, tokens = [], 0
+    for record in records:
+        batch.append(record)
+        tokens += sum(len(passage.tokens) for passage in record)
+        if tokens >= BLOCK_TOKENS:
+            yield batch
+            batch, tokens = [], 0
+    if batch:
+        yield batch
 
 
 def _joined(passages: list[Passage]) -> list[Passage]:

@@ -117,7 +117,7 @@ class Pairing:
 
     def __iter__(self) -> Iterator[TextPair]:
         if not (self.hyp.document.has_records and self.ref.document.has_records):
-            return iter([(list(self.hyp.passages), list(self.ref.passages))])
+            return iter([(self.hyp.passages, self.ref.passages)])
         return self._by_order() if self.ref.source.reading.id_field is None else self._by_id()
 
     def _by_order(self) -> Iterator[TextPair]:

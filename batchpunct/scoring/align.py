@@ -1,6 +1,6 @@
 """Pair the words of two texts by fewest edits, in time that grows with their length."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Final, NamedTuple
@@ -35,6 +35,7 @@ _VOTERS = 101
 _BY_STRENGTH = np.array([NONE, DASH, COMMA, COLON, ELLIPSIS, SEMICOLON, PERIOD, EXCLAMATION, QUESTION])
 _STRENGTH = np.argsort(_BY_STRENGTH)
 
+Words = Sequence[Hashable]
 # A place in the hypothesis and one in the reference.
 Cut = tuple[int, int]
 # rapidfuzz's "insert", "delete" or "replace", and its place in the hypothesis and the reference.
@@ -63,13 +64,15 @@ class Alignment:
         return len(self.hyp.alone) + len(self.ref.alone) + int(np.count_nonzero(~self.same))
 
 
-def align(hyp: list[str], ref: list[str], cuts: Sequence[Cut] = ()) -> Alignment:
-    """Pair two lists of bare words. No pair crosses one of `cuts`, which lie between records."""
+def align(hyp: Words, ref: Words, cuts: Sequence[Cut] = ()) -> Alignment:
+    """Pair the words of two texts. No pair crosses one of `cuts`, which lie between records."""
     bounds = [(0, 0), *cuts, (len(hyp), len(ref))]
     places: dict[str, list[int]] = {"delete": [], "insert": [], "replace": []}
     for (hyp_start, ref_start), (hyp_end, ref_end) in pairwise(bounds):
-        for kind, in_hyp, in_ref in _edits(hyp[hyp_start:hyp_end], ref[ref_start:ref_end]):
-            places[kind].append(hyp_start + in_hyp if kind == "delete" else ref_start + in_ref)
+        heard, meant = hyp[hyp_start:hyp_end], ref[ref_start:ref_end]
+        if heard != meant:
+            for kind, in_hyp, in_ref in (_exact if len(meant) <= WINDOW // 8 else _walk)(heard, meant):
+                places[kind].append(hyp_start + in_hyp if kind == "delete" else ref_start + in_ref)
     hyp_bounds, ref_bounds = np.array(bounds).T
     ref_side = _side(places["insert"], ref_bounds)
     same = np.ones(len(ref), np.bool_)
@@ -106,6 +109,8 @@ def carry_labels(hyp: Speech, ref: Speech) -> Carried:
 
 def _side(places: list[int], bounds: Indices) -> Side:
     alone = np.array(places, np.int64)
+    if not places:
+        return Side(np.arange(bounds[-1]), alone, alone)
     paired = np.delete(np.arange(bounds[-1]), alone)
     gaps = np.searchsorted(paired, alone) - 1
     record_starts = bounds[np.searchsorted(bounds, alone, side="right") - 1]
@@ -113,9 +118,8 @@ def _side(places: list[int], bounds: Indices) -> Side:
     return Side(paired, alone, gaps)
 
 
-def _edits(hyp: list[str], ref: list[str]) -> Iterator[_Edit]:
-    if hyp == ref:
-        return
+def _walk(hyp: Words, ref: Words) -> Iterator[_Edit]:
+    """Align a window, keep the edits up to its last anchor, and go on from there."""
     hyp_at = ref_at = 0
     size = WINDOW
     while True:
@@ -137,7 +141,7 @@ def _edits(hyp: list[str], ref: list[str]) -> Iterator[_Edit]:
         hyp_at, ref_at, size = hyp_at + step[0], ref_at + step[1], WINDOW
 
 
-def _exact(hyp: list[str], ref: list[str]) -> list[_Edit]:
+def _exact(hyp: Words, ref: Words) -> list[_Edit]:
     return Levenshtein.editops(hyp, ref).as_list()
 
 
@@ -155,7 +159,7 @@ def _last_anchor(runs: list[tuple[int, int, int]], size: int) -> Cut | None:
     return None
 
 
-def _meeting_point(hyp: list[str], ref: list[str]) -> Cut:
+def _meeting_point(hyp: Words, ref: Words) -> Cut:
     """Where two texts agree again after a long stretch that only one has, or else their ends."""
     (hyp_phrases, hyp_places), (ref_phrases, ref_places) = _unique_phrases(hyp), _unique_phrases(ref)
     _, in_hyp, in_ref = np.intersect1d(hyp_phrases, ref_phrases, assume_unique=True, return_indices=True)
@@ -174,7 +178,7 @@ def _meeting_point(hyp: list[str], ref: list[str]) -> Cut:
     return int(in_hyp), int(in_ref)
 
 
-def _unique_phrases(words: list[str]) -> tuple[Indices, Indices]:
+def _unique_phrases(words: Words) -> tuple[Indices, Indices]:
     """A hash of each run of _ANCHOR words that occurs once, and where it starts."""
     hashes = np.fromiter(map(hash, words), np.int64, len(words))
     phrases = np.zeros(len(words) - _ANCHOR + 1, np.int64)
@@ -184,7 +188,7 @@ def _unique_phrases(words: list[str]) -> tuple[Indices, Indices]:
     return values[counts == 1], places[counts == 1]
 
 
-def _unrelated(hyp: list[str], ref: list[str]) -> list[_Edit]:
+def _unrelated(hyp: Words, ref: Words) -> list[_Edit]:
     """Edits between stretches with no anchor, which are cut in proportion where both are long."""
     parts = min(len(hyp), len(ref)) // WINDOW + 1
     cuts = [(len(hyp) * part // parts, len(ref) * part // parts) for part in range(parts + 1)]

@@ -22,6 +22,7 @@ from batchpunct.scoring.outcomes import (
     Outcomes,
     outcome,
 )
+from batchpunct.scoring.text import Text
 from batchpunct.text.labels import COLON, LOWER, MARK_NAMES, QUESTION, UPPER, Indices
 from batchpunct.text.speech import Speech
 
@@ -65,7 +66,7 @@ class Counts:
     @classmethod
     def from_outcomes(cls, outcomes: Outcomes) -> "Counts":
         words = len(outcomes.paired) + len(outcomes.ref_alone)
-        return cls(_histogram(outcomes.placed()[0]), words, outcomes.alignment.errors)
+        return cls(_histogram(outcomes.all()), words, outcomes.alignment.errors)
 
     @classmethod
     def total(cls, parts: Iterable["Counts"]) -> "Counts":
@@ -138,7 +139,7 @@ class Counts:
 
 def compare(hyp: Speech, ref: Speech) -> Counts:
     """Align two texts and count. Each is one run of words, whatever its passages."""
-    return Counts.from_outcomes(Outcomes.of(hyp, ref))
+    return Counts.from_outcomes(Outcomes.of(Text.of(hyp), Text.of(ref)))
 
 
 def _histogram(outcomes: Indices, times: Indices | None = None) -> dict[int, int]:

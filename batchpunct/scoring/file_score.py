@@ -3,9 +3,8 @@
 import base64
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, chain
 from typing import Final
 
 import numpy as np
@@ -13,9 +12,9 @@ import numpy as np
 from batchpunct.scoring.bootstrap import merge
 from batchpunct.scoring.counts import Counts
 from batchpunct.scoring.outcomes import SCORE_NAMES, TALLY, Outcomes
+from batchpunct.scoring.text import TextBuilder
 from batchpunct.text.labels import Indices
 from batchpunct.text.passage import Passage
-from batchpunct.text.speech import Speech
 
 # The bootstrap resamples stretches of this many reference words; a long file has longer ones.
 STRETCH_WORDS: Final = 50
@@ -28,7 +27,7 @@ _CASING = np.array(SCORE_NAMES) == "casing"
 NO_STRETCHES: Final[Indices] = np.zeros((0, *TALLY[0].shape), np.int64)
 
 # The passages of the hypothesis and of the reference, for one record or a whole text.
-TextPair = tuple[Sequence[Passage], Sequence[Passage]]
+TextPair = tuple[Iterable[Passage], Iterable[Passage]]
 
 
 @dataclass
@@ -47,11 +46,14 @@ class FileScore:
     @classmethod
     def of(cls, pairs: Iterable[TextPair]) -> "FileScore":
         counts, stretches = Counts(), [NO_STRETCHES]
-        for _, ref, outcomes in compared(pairs):
-            counts += Counts.from_outcomes(outcomes)
-            stretches.append(merge(_stretches(outcomes, len(ref)), _STRETCHES_A_FILE * 10))
+        for outcomes in compared(pairs):
+            part = Counts.from_outcomes(outcomes)
+            counts += part
+            stretches.append(_stretches(outcomes, part))
         merged = merge(np.concatenate(stretches), _STRETCHES_A_FILE)
         has_marks, has_case = counts.can_judge()
+        if has_marks and has_case:
+            return cls(counts, merged)
         merged[:, np.where(_CASING, not has_case, not has_marks)] = 0
         return cls(counts.judged(), merged)
 
@@ -69,36 +71,31 @@ class FileScore:
         return cls(counts and Counts.from_json(counts), shaped, **fields)
 
 
-def compared(pairs: Iterable[TextPair]) -> Iterator[tuple[Speech, Speech, Outcomes]]:
+def compared(pairs: Iterable[TextPair], batch_tokens: float = _BATCH_TOKENS) -> Iterator[Outcomes]:
     """Align each pair of texts by itself, many at a time."""
-    for batch in batches(pairs):
-        speeches, cuts = [], []
-        for texts in zip(*batch, strict=True):
-            speeches.append(Speech.of(list(chain.from_iterable(texts))))
-            cuts.append(speeches[-1].bounds[list(accumulate(map(len, texts[:-1])))].tolist())
-        hyp, ref = speeches
-        yield hyp, ref, Outcomes.of(hyp, ref, list(zip(*cuts, strict=True)))
+    hyp, ref = TextBuilder(), TextBuilder()
+    for hyp_passages, ref_passages in pairs:
+        hyp.add_record(hyp_passages)
+        ref.add_record(ref_passages)
+        # By the reference alone, so that two systems get the same stretches.
+        if len(ref) >= batch_tokens:
+            yield _outcomes(hyp, ref)
+            hyp, ref = TextBuilder(), TextBuilder()
+    if len(ref):
+        yield _outcomes(hyp, ref)
 
 
-def batches(pairs: Iterable[TextPair]) -> Iterator[list[TextPair]]:
-    """Cut by the reference alone, so that two systems get the same stretches."""
-    batch, tokens = [], 0
-    for pair in pairs:
-        batch.append(pair)
-        tokens += 1
-        for passage in pair[1]:
-            tokens += len(passage.tokens)
-        if tokens >= _BATCH_TOKENS:
-            yield batch
-            batch, tokens = [], 0
-    if batch:
-        yield batch
+def _outcomes(hyp: TextBuilder, ref: TextBuilder) -> Outcomes:
+    (hyp_text, hyp_cuts), (ref_text, ref_cuts) = hyp.build(), ref.build()
+    return Outcomes.of(hyp_text, ref_text, list(zip(hyp_cuts, ref_cuts, strict=True)))
 
 
-def _stretches(outcomes: Outcomes, words: int) -> Indices:
-    kinds, places = outcomes.placed()
-    count = max(1, round(words / STRETCH_WORDS))
-    seen = np.flatnonzero(np.bincount(kinds))
-    cells = places * count // max(1, words) * len(seen) + np.searchsorted(seen, kinds)
+def _stretches(outcomes: Outcomes, counts: Counts) -> Indices:
+    """The tallies of each stretch. `counts` are those of the same outcomes."""
+    count = min(max(1, round(counts.words / STRETCH_WORDS)), _STRETCHES_A_FILE)
+    seen = list(counts.outcomes)
+    columns = np.zeros(len(TALLY), np.int64)
+    columns[seen] = np.arange(len(seen))
+    cells = outcomes.places() * count // max(1, counts.words) * len(seen) + columns[outcomes.all()]
     times = np.bincount(cells, minlength=count * len(seen)).reshape(count, len(seen))
-    return np.tensordot(times.astype(np.float64), TALLY[seen], 1).astype(np.int64)
+    return (times @ TALLY[seen].reshape(len(seen), TALLY[0].size)).reshape(count, *TALLY[0].shape)

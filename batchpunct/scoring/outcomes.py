@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from batchpunct.scoring.align import Alignment, Cut, Side, align
+from batchpunct.scoring.text import Text
 from batchpunct.text.labels import (
     COLON,
     COMMA,
@@ -25,12 +26,13 @@ from batchpunct.text.labels import (
     Indices,
     Labels,
 )
-from batchpunct.text.speech import Speech
 
 # In place of a case: this text has no word here, so the other's word is alone.
 ABSENT: Final = MIXED + 1
 # In place of both marks: the reference has no marks, so only the case is judged.
 UNMARKED: Final = ELLIPSIS + 1
+
+_Label = int | NDArray[Any]
 
 # An outcome is one number for (reference case, reference mark, hypothesis case, hypothesis mark).
 _SHAPE = (ABSENT + 1, UNMARKED + 1) * 2
@@ -43,8 +45,10 @@ FOLDED[[COLON, DASH]] = COMMA
 FOLDED[[EXCLAMATION, SEMICOLON, ELLIPSIS]] = PERIOD
 
 
-def outcome(ref_case: ArrayLike, ref_mark: ArrayLike, hyp_case: ArrayLike, hyp_mark: ArrayLike) -> Indices:
-    return np.ravel_multi_index((ref_case, ref_mark, hyp_case, hyp_mark), _SHAPE)  # type: ignore[arg-type,return-value]
+def outcome(ref_case: _Label, ref_mark: _Label, hyp_case: _Label, hyp_mark: _Label) -> Indices:
+    cases, marks = _SHAPE[:2]
+    ref, hyp = ref_case * marks + ref_mark, hyp_case * marks + hyp_mark
+    return np.multiply(ref, cases * marks, dtype=np.int64) + hyp
 
 
 def _tally(ref: ArrayLike, hyp: ArrayLike) -> Indices:
@@ -78,8 +82,8 @@ class Outcomes:
     ref_alone: Indices
 
     @classmethod
-    def of(cls, hyp: Speech, ref: Speech, cuts: Sequence[Cut] = ()) -> "Outcomes":
-        pairs = align(hyp.bare, ref.bare, cuts)
+    def of(cls, hyp: Text, ref: Text, cuts: Sequence[Cut] = ()) -> "Outcomes":
+        pairs = align(hyp.words, ref.words, cuts)
         hyp_marks, ref_marks = hyp.marks.copy(), ref.marks.copy()
         _meet_in_gaps(hyp_marks, pairs.hyp, ref.marks[pairs.ref.paired])
         _meet_in_gaps(ref_marks, pairs.ref, hyp.marks[pairs.hyp.paired])
@@ -91,15 +95,14 @@ class Outcomes:
             outcome(ref.cases[pairs.ref.alone], ref_marks[pairs.ref.alone], ABSENT, NONE),
         )
 
-    def placed(self) -> tuple[Indices, Indices]:
-        """Every outcome, and the word of the reference at which each happened."""
-        pairs = self.alignment
-        outcomes = np.concatenate((self.paired, self.ref_alone, self.hyp_alone))
-        pairs_before = np.searchsorted(pairs.hyp.paired, pairs.hyp.alone)
-        places = np.concatenate(
-            (pairs.ref.paired, pairs.ref.alone, np.append(0, pairs.ref.paired)[pairs_before])
-        )
-        return outcomes, places
+    def all(self) -> Indices:
+        return np.concatenate((self.paired, self.ref_alone, self.hyp_alone))
+
+    def places(self) -> Indices:
+        """The word of the reference at which each of `all` happened."""
+        hyp, ref = self.alignment.hyp, self.alignment.ref
+        before_alone = np.append(0, ref.paired)[np.searchsorted(hyp.paired, hyp.alone)]
+        return np.concatenate((ref.paired, ref.alone, before_alone))
 
 
 def _likeness(mark: int, other: int) -> int:

@@ -148,8 +148,8 @@ def verdict(difference: Mapping[str, Any]) -> str:
     if difference["significant"] is None:
         return "too little text to tell"
     if not difference["significant"]:
-        return "no real difference"
-    return "really better" if difference["difference"] > 0 else "really worse"
+        return "could be chance"
+    return "real: better" if difference["difference"] > 0 else "real: worse"
 
 
 def _stretches(scores: Iterable[FileScore]) -> Indices:

@@ -1,5 +1,6 @@
 """A hypothesis as running text, with its differences from the reference set apart."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -31,22 +32,22 @@ class ShownText(NamedTuple):
 def show_differences(pairs: Iterable[TextPair], limit: int, score: FileScore) -> ShownText:
     """The first `limit` words, in the reference's paragraphs. What `score` left unjudged is not marked."""
     has_marks, has_case = score.counts.can_judge() if score.counts else (False, False)
+    records = [(list(hyp), list(ref)) for hyp, ref in pairs]
+    hyp, ref = (Speech.of([passage for record in records for passage in record[side]]) for side in (0, 1))
+    outcomes = next(compared(records, batch_tokens=math.inf), None)
+    opens = ref.edges()[0].tolist()
     paragraphs: list[list[Piece]] = []
     words = 0
-    for hyp, ref, outcomes in compared(pairs):
-        opens = ref.edges()[0].tolist()
-        for in_hyp, in_ref, mark, wanted, same in _columns(hyp, outcomes):
-            if in_ref >= 0 and words == limit:
-                return ShownText(paragraphs, words)
-            words += in_ref >= 0
-            if not paragraphs or (in_ref >= 0 and opens[in_ref]):
-                paragraphs.append([])
-            heard, meant = (
-                hyp.words[in_hyp] if in_hyp >= 0 else None,
-                ref.words[in_ref] if in_ref >= 0 else None,
-            )
-            for piece in _pieces(heard, meant, same, has_case, mark, wanted if has_marks else mark):
-                _append(paragraphs[-1], piece)
+    for in_hyp, in_ref, mark, wanted, same in _columns(hyp, outcomes) if outcomes else ():
+        if in_ref >= 0 and words == limit:
+            break
+        words += in_ref >= 0
+        if not paragraphs or (in_ref >= 0 and opens[in_ref]):
+            paragraphs.append([])
+        heard = hyp.words[in_hyp] if in_hyp >= 0 else None
+        meant = ref.words[in_ref] if in_ref >= 0 else None
+        for piece in _pieces(heard, meant, same, has_case, mark, wanted if has_marks else mark):
+            _append(paragraphs[-1], piece)
     return ShownText(paragraphs, words)
 
 

@@ -5,6 +5,7 @@ It is far more lenient than either format's rules, as players are.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -49,7 +50,9 @@ class Cue(NamedTuple):
     span: Span | None
 
 
-def seconds_of(time: str) -> float | None:
+# A cue often starts when the last one ended.
+@lru_cache(maxsize=4)
+def _seconds(time: str) -> float | None:
     found = _TIME.fullmatch(time)
     if found is None:
         return None
@@ -75,7 +78,7 @@ class CueFinder:
         is_tail = (_VTT_TAIL if self._is_vtt else _SRT_TAIL).fullmatch
         for timing, following in pairwise(chain(_TIMING.finditer(text), [None])):
             assert timing is not None
-            begins, ends = seconds_of(timing[1] or timing[2]), seconds_of(timing[3])
+            begins, ends = _seconds(timing[1] or timing[2]), _seconds(timing[3])
             span = (begins, ends) if begins is not None and ends is not None and begins < ends else None
             start, end = timing.end(), following.start() if following else len(text)
             empty = _EMPTY_LINE.search(text, start, end + 1)

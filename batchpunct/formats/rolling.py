@@ -67,7 +67,9 @@ def manner_of(captions: Sequence[Caption]) -> Manner:
 
 def _opens_blank(gap: str) -> bool:
     """YouTube leaves the first line blank when it has nothing to repeat."""
-    return len(gap) > 1 and gap.isspace() and len(gap.splitlines()) > 1 and gap[-1] in "\r\n"
+    return (
+        len(gap) > 1 and gap != "\r\n" and gap.isspace() and len(gap.splitlines()) > 1 and gap[-1] in "\r\n"
+    )
 
 
 @dataclass(slots=True)

@@ -156,13 +156,14 @@ class _CueReader:
         self._pauses += pauses_between(tokens, [*starts, None]) if starts else [None] * count
         if self._wants_spans:
             self._details.spans += spans_from(tokens, starts, span) if starts else [span] * count
-        for index, gap in enumerate(caption.gaps[first + 1 : -1], offset + 1):
-            if gap != " " and not is_plain_gap(gap):
+        inner = caption.gaps[first + 1 : -1]
+        for index, gap in enumerate(() if is_plain_gap("".join(inner)) else inner, offset + 1):
+            if gap != " ":
                 if not gap.isspace() and self._changes_speaker(gap, index):
                     self._bounds.append(index)
                 elif "\n" in gap or "\r" in gap:
                     self._breaks[index - 1] = LINE_BREAK
-        if caption.gaps[-1]:
+        if not is_plain_gap(caption.gaps[-1]):
             self._turned = self._changes_speaker(caption.gaps[-1], offset + count)
         self._count = count
         # A rolling cue stays until the next line comes, so its end is not the end of speech.

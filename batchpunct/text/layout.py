@@ -27,15 +27,21 @@ DANGLING_WORDS: Final = frozenset(
     "the a an of and to my our your their its but or from into than because i we they "  # noqa: SIM905
     "ja että mutta sekä joka et ut sed atque ad cum".split()
 )
+# Those that do end a question now and then.
+_STRANDED_WORDS = frozenset(("of", "to", "from", "into"))
 
 _SAMPLE = re.compile(rf"(?:\s*+\S++){{0,{SAMPLE_TOKENS}}}+")
 _LINE = re.compile(r"[^\s][^\r\n]*")
 _LEADING_ID = re.compile(LEADING_ID)
-_CERTAIN_ID = re.compile(r"_|-\w+-|[^\W\d]\d{3}|^\(?(?i:utt|seg|id)")
+_CERTAIN_ID = re.compile(r"_|-\w+-|[^\W\d]\d*-?\d{3}|^\(?(?i:utt|seg|spk|id)")
 _TRAILING_ID = re.compile(TRAILING_ID)
 _LABEL = re.compile(rf"(?:[\[(]?[\d:.,]+[\])]?\s+|[->]+ ?){{0,3}}({label_pattern(True)})")
 _NOT_LETTERS = re.compile(r"[^\w ]+")
 _TITLE = re.compile(r"\s*+([^\r\n]{1,120}+)(?>\r\n?|\n)(?:([^\S\r\n]*+[\r\n]|[-=]{3})|(?=\s*+\S))")
+_HEADER = re.compile(
+    r"(?:\s*+(?:Title|Date|Transcript|Source|File|Subject|Duration|Language|Recorded|Speakers|Participants)"
+    r": [^\r\n]{1,120}+(?=[\r\n]++\s*+\S))++"
+)
 _CLOSED = re.compile(r"[.?!…,;:—–-][\"'”’»)\]*]*$")
 _MARKED = re.compile(r"[.?!,](?: |$)")
 
@@ -108,6 +114,8 @@ def _sample(text: str) -> str:
 
 def _title_length(sample: str) -> int:
     """A short first line with a capital and no closing mark, which is set apart or in title case."""
+    if header := _HEADER.match(sample):
+        return header.end()
     found = _TITLE.match(sample)
     if found is None:
         return 0
@@ -115,14 +123,17 @@ def _title_length(sample: str) -> int:
     words = title.split()
     if not title[0].isupper() or len(words) > 12 or _CLOSED.search(title) or rest.isupper():
         return 0
-    if read_gap("\n" + split_speech(title, Dialect())[1][0], Dialect()).speaker and ": " not in rest:
-        return found.end(1)  # as in `Title: the first hearing`
     following = re.split(r"(?>\r\n?|\n)[^\S\r\n]*[\r\n]", rest.strip(), maxsplit=1)[0].split()
-    if ": " in title or _LEADING_ID.match(title + " ") or len(following) <= 2 * len(words):
+    if _is_spoken(title) or _LEADING_ID.match(title + " ") or len(following) <= 2 * len(words):
         return 0
     long_words = [word for word in words if len(word) > 3 and word.isalpha()]
     in_title_case = len(long_words) > 1 and all(map(str.istitle, long_words))
     return found.end(1) if found[2] or in_title_case else 0
+
+
+def _is_spoken(line: str) -> bool:
+    """Whether a time, a dash or a speaker's name stands in front of it."""
+    return bool(split_speech(line, Dialect())[1][0])
 
 
 def _lines_of(sample: str, dialect: Dialect) -> list[_Line]:
@@ -159,8 +170,12 @@ def _runs_on(lines: list[_Line], spaced: bool) -> bool:
     width = widths[len(widths) * 19 // 20]
     if width > 2 * _WIDEST_WRAP:
         return False
-    dangling = sum(line.words[-1] in DANGLING_WORDS for line, _ in pairs)
-    if dangling >= 0.08 * len(pairs) or _continued(pairs) >= 0.2 * len(pairs):
+    ends = [line.words[-1] for line, _ in pairs if line.width >= 0.3 * width]
+    dangling = sum(0.5 if word in _STRANDED_WORDS else word in DANGLING_WORDS for word in ends)
+    if (
+        dangling >= max(1 if len(pairs) < 4 else 1.5, 0.07 * len(pairs))
+        or _continued(pairs) >= len(pairs) / 5
+    ):
         return True
     full = sum(line.width + 1 + len(after.words[0]) >= 0.85 * width for line, after in pairs)
     enough = 1 if width >= 60 and len(pairs) == 1 else 2 if width >= 55 else 5
@@ -175,7 +190,7 @@ def _continued(pairs: list[tuple[_Line, _Line]]) -> int:
     return sum(
         after.text[0].islower()
         and not line.text.islower()
-        and line.text.rstrip("\"'”’)")[-1:] not in ".?!…"
+        and (line.text[-1].isalnum() or line.text[-1] == ",")
         and _MARKED.search(after.text) is not None
         for line, after in pairs
     )

@@ -60,7 +60,6 @@ _ASIDE = "|".join(
         r"\(\( ?\)\)",
     )
 )
-_SEPARATOR = rf"{_TAG}|{_ASIDE}|{_CHEVRONS}|{_SPACE_ENTITY}|\\[hN](?![a-z]*\\)"
 _PARENTHESIS = _enclosed(r"\(", r"\)")
 
 _CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,6})?"
@@ -94,6 +93,11 @@ def label_pattern(lowercase: bool) -> str:
     return rf"(?:(?:{_NUMBERED}|{_PERSON}{loose}){_COLON}|{heading})"
 
 
+def _separator(dialect: Dialect) -> str:
+    """Markup that parts two words. Captions may have SSA's hard spaces and line ends."""
+    return rf"{_TAG}|{_ASIDE}|{_CHEVRONS}|{_SPACE_ENTITY}" + (r"|\\[hN]" if dialect.captions else "")
+
+
 def _turn(dialect: Dialect) -> str:
     dashes = "[-‐–—]" if dialect.captions else "-"
     return rf"{_CHEVRONS}|(?:>|&gt;)(?= )|{dashes}(?![-\d]|{_BLANK}*+[\r\n])"
@@ -122,18 +126,24 @@ def _lyrics(dialect: Dialect) -> str:
 def _gap_piece(dialect: Dialect) -> str:
     identifier = f"|{TRAILING_ID}" if dialect.trailing_ids else ""
     return (
-        rf"{_LINE_END}{_line_head(dialect)}|{_BLANK}|{STYLE_TAG}|{_SEPARATOR}|{_lyrics(dialect)}{identifier}"
-        rf"|[^\s<]{{{LONGEST_WORD + 1},}}+"
+        rf"{_LINE_END}{_line_head(dialect)}|{_BLANK}|{STYLE_TAG}|{_separator(dialect)}"
+        rf"|{_lyrics(dialect)}{identifier}|[^\s<]{{{LONGEST_WORD + 1},}}+"
     )
 
 
 @cache
 def _splitter(dialect: Dialect) -> re.Pattern[str]:
-    letters = rf"[^\s<\[({{&>\\{_NOTES}]++"
-    stray = rf"(?!{STYLE_TAG}|{_SEPARATOR})[<\[({{&>\\]"
-    token = rf"(?:{letters}|{stray}|(?:{STYLE_TAG}){{1,20}}+(?={letters}|{stray}))++"
-    common = rf" (?=[a-zA-Z']{{1,{LONGEST_WORD}}}+[\s<])"
-    return re.compile(rf"({common}|(?:{_gap_piece(dialect)})*+)({token})")
+    signs = r"<\[({&>\\"
+    letters = rf"[^\s{signs}{_NOTES}]{{1,300}}+"
+    stray = rf"(?=[{signs}])(?!{STYLE_TAG}|{_separator(dialect)})."
+    # Bounded, so that a stream always has a place to cut.
+    token = rf"(?:{letters}|{stray}|(?:{STYLE_TAG}){{1,20}}+(?={letters}|{stray})){{1,300}}+"
+    gap = rf"(?:{_gap_piece(dialect)})*+"
+    # Shortcuts, for speed alone: a space, YouTube's word time, and a line with nothing in front.
+    timed = r"(?:</c>)?<\d[\d:.]{2,20}+><c> "
+    line = "" if dialect.leading_ids else r"|\r?\n(?=[^:<\r\n]{1,200}+[<\r\n])"
+    common_gap = rf"(?: |{timed}{line})(?=[^\W\d_][^\s<]{{0,{LONGEST_WORD - 1}}}+[\s<])"
+    return re.compile(rf"({common_gap}|{gap})({letters}(?=\s|{timed})|{token})")
 
 
 def split_speech(text: str, dialect: Dialect, *, opens_line: bool = True) -> tuple[list[str], list[str]]:
@@ -181,7 +191,7 @@ class Turns:
 
 
 # Whether a gap holds only spaces and styles, and so is not worth reading.
-is_plain_gap: Final = re.compile(rf"(?:{STYLE_TAG}| )*+").fullmatch
+is_plain_gap: Final = re.compile(rf"(?: ++|</?c>|{STYLE_TAG})*+").fullmatch
 _LINE_ENDS = re.compile(_LINE_END)
 _BLANK_LINES = re.compile(rf"(?>{_LINE_END}){_BLANK}*+(?=[\r\n])")
 _ALWAYS_TURNS = re.compile(rf"{_CHEVRONS}|[{_NOTES}]|[\r\n](?:#+ |[-=_*]{{3}})|\[SPEAKER_TURN\]")

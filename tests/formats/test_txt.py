@@ -1,0 +1,101 @@
+import codecs
+import io
+
+import pytest
+
+from batchpunct.errors import InputError, UsageError
+from batchpunct.formats import ReadOptions, format_of, open_text_stream, read_passages
+from batchpunct.formats.decoding import FIRST_BYTES, check_encoding, read_text
+from batchpunct.text.cutting import BLOCK_TOKENS, own_count
+
+TEXT = "äiti sanoi että tänään syödään myöhään\r\nja isä käy vielä kaupassa päivällä\r\n"
+
+
+class Pipe(io.RawIOBase):
+    """Gives a few bytes at a time, and cannot seek."""
+
+    def __init__(self, data):
+        self._data = io.BytesIO(data)
+
+    def read(self, size):
+        return self._data.read(min(size, 1001))
+
+
+def shouted(data, **options):
+    document, target = open_text_stream(Pipe(data), ReadOptions(**options)), io.BytesIO()
+    blocks = list(document.blocks())
+    assert sum(block.size for block in blocks) == len(data)
+    restored = [[list(map(str.upper, each.tokens)) for each in block.passages] for block in blocks]
+    document.write(target, zip(blocks, restored, strict=True))
+    return target.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "bom"),
+    [
+        ("utf-8", b""),
+        ("utf-8", codecs.BOM_UTF8),
+        ("utf-16-le", codecs.BOM_UTF16_LE),
+        ("utf-16-be", codecs.BOM_UTF16_BE),
+        ("utf-16-be", b""),
+        ("utf-32-le", codecs.BOM_UTF32_LE),
+        ("utf-32-be", codecs.BOM_UTF32_BE),
+        ("cp1252", b""),
+    ],
+)
+@pytest.mark.parametrize("named", [False, True])
+def test_the_encoding_and_its_mark_are_kept(name, bom, named):
+    given = (name[:6] if bom else name) if named else None
+    assert shouted(bom + TEXT.encode(name), encoding=given) == bom + TEXT.upper().encode(name)
+
+
+def test_a_capital_that_the_code_page_lacks_is_not_written():
+    assert shouted("à la".encode("cp437"), encoding="cp437") == "à LA".encode("cp437")
+
+
+def test_an_accent_far_into_an_ascii_file_is_read_as_utf8():
+    text = "word " * (FIRST_BYTES // 5 + 10) + "café"
+    assert shouted(text.encode()) == text.upper().encode()
+
+
+def test_a_late_byte_that_does_not_fit_points_to_the_option():
+    with pytest.raises(InputError, match=rf"byte {FIRST_BYTES + 3} is not valid utf-8.*--encoding"):
+        shouted(b"abc " * (FIRST_BYTES // 4) + b"caf\xe9 au lait")
+
+
+def test_binary_and_oversized_files_are_refused():
+    with pytest.raises(InputError, match="binary"):
+        shouted(bytes(range(256)) * 8)
+    with pytest.raises(InputError, match="larger than 1 MiB"):
+        read_text(io.BytesIO(b"a" * (2 << 20)), limit=1 << 20)
+
+
+@pytest.mark.parametrize("name", ["klingon", "base64", "a\0"])
+def test_an_unknown_encoding_is_wrong_usage(name):
+    with pytest.raises(UsageError, match="not a text encoding"):
+        check_encoding(name)
+
+
+@pytest.mark.parametrize("data", [b"", b"\n\n", codecs.BOM_UTF8])
+def test_a_file_without_words_comes_back(data):
+    assert shouted(data) == data
+
+
+def test_one_long_line_is_read_block_by_block(tmp_path):
+    data = b"we sailed north " * 200_000
+    source = io.BytesIO(data)
+    first = next(open_text_stream(source, ReadOptions()).blocks())
+    assert list(map(own_count, first.passages)) == [BLOCK_TOKENS]
+    assert source.tell() == FIRST_BYTES
+
+    (tmp_path / "long.txt").write_bytes(data[:160_000])
+    (passage,) = read_passages(tmp_path / "long.txt", ReadOptions())
+    assert passage.tokens == data[:160_000].decode().split()
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("a.fi.VTT", "vtt"), ("a.JSONL.gz", "jsonl"), ("a.txt.gz", None), ("txt", None), ("a.gz", None)],
+)
+def test_the_format_goes_by_the_name(name, kind):
+    assert format_of(name) == kind

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from batchpunct.batch.records import Pairing, Source, Transcript
-from batchpunct.errors import InputError, NotATranscriptError
+from batchpunct.batch.restore_file import cause_of
+from batchpunct.errors import InputError, ModelError, NotATranscriptError, UsageError
 from batchpunct.formats import ReadOptions
 from batchpunct.scoring.file_score import FileScore
 
@@ -37,10 +38,12 @@ def guarded(score: Callable[[], FileScore]) -> FileScore:
         return score()
     except NotATranscriptError as error:
         return FileScore(notes=[str(error)])
-    except InputError as error:
-        return FileScore(problems=[str(error)])
     except MemoryError:
         return FileScore(problems=["too large to align in this much memory; split it into smaller files"])
+    except (UsageError, ModelError):
+        raise
+    except Exception as error:
+        return FileScore(problems=[cause_of(error)])
 
 
 def reference_source(path: Path, reading: ReadOptions) -> Source:

@@ -7,7 +7,7 @@ from pathlib import Path
 from batchpunct.batch.file_scores import reference_source, score_files
 from batchpunct.batch.records import Source
 from batchpunct.batch.references import Partners, References
-from batchpunct.batch.walk import walk
+from batchpunct.batch.walk import REPORT_NAMES, walk
 from batchpunct.errors import UsageError
 from batchpunct.formats import EXTENSIONS, ReadOptions
 from batchpunct.scoring.file_score import FileScore
@@ -42,6 +42,7 @@ class Comparison:
         # Naming one file of a tree leaves the others out on purpose.
         if hyp.is_dir():
             found.unmatched += (Unmatched(name, "reference") for name in references.unused())
+        found.unmatched = [each for each in found.unmatched if Path(each.path).name not in REPORT_NAMES]
         if not found.pairs:
             raise UsageError(found._why_nothing(hyp, ref, list(listing.files), references.unused()))
         return found
@@ -86,7 +87,10 @@ class Comparison:
         if not hyps or (ref and not refs):
             return f"no transcripts in {ref if hyps else hyp}; we read {', '.join(EXTENSIONS)}"
         if ref is None:
-            return f"no NAME.ref.EXT belongs to a transcript in {hyp}; name the references: score HYP REF"
+            return (
+                f"found no NAME.ref.EXT for {hyp}. Name the references, as in `score HYP REF`, "
+                "or two columns with --hyp-field and --ref-field"
+            )
         return (
             f"no file of {hyp} has a partner in {ref}. Partners have one relative path, but for the "
             f"extension; here one side has {_some(hyps)} and the other {_some(refs)}"

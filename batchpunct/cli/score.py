@@ -72,7 +72,7 @@ def command(
 
     Words are aligned first, so recognition errors do not shift the marks. Files pair by relative path,
     else by that less the extension. Without REF, each reference is a NAME.ref.EXT beside its transcript,
-    or the --ref-field of the same table.
+    or with --hyp-field and --ref-field another column of the same table.
     """
     from batchpunct.batch.file_scores import reading_settings
     from batchpunct.batch.tree_scores import Comparison
@@ -82,12 +82,16 @@ def command(
     reading = replace(reading, id_field=id_field)
     hyp_reading = replace(reading, fields=hyp_field or reading.fields)
     ref_reading = replace(reading, fields=ref_field or reading.fields)
-    comparison = Comparison.find(hyp, ref or (hyp if ref_field else None), hyp_reading, ref_reading)
+    comparison = Comparison.find(
+        hyp, ref or (hyp if hyp_field and ref_field else None), hyp_reading, ref_reading
+    )
     settings = {**reading_settings(reading), "hyp-field": hyp_field, "ref-field": ref_field}
     report = comparison.score(signature(settings), _progress)
     if against is not None:
         comparison.add_other(report, against, hyp_reading, _progress)
     show_report(report, as_json=as_json)
+    if ref is not None and ref.is_file() and ref.samefile(hyp) and report.total["marks"]["f1"] == 1:
+        say("HYP and REF are one file. To compare two of its columns, name --hyp-field and --ref-field.")
     if folder is not None:
         from batchpunct.batch.score_reports import write_reports
 

@@ -36,6 +36,9 @@ def show_report(report: Report, *, as_json: bool) -> None:
         say(f"unmatched: {len(report.unmatched) - _MOST_LISTED:,} more; --json lists them all")
     if any(each.record and each.record.startswith("#") for each in report.unmatched):
         say("The records do not all pair up, so scores may be off. Name what pairs them with --id-field.")
+    if bare := [each["path"] for each in report.files if each["words"] and not each["marks"]["support"]]:
+        others = f" and {count(len(bare) - 1, 'other file')}" if len(bare) > 1 else ""
+        say(f"The reference has no marks for {bare[0]}{others}, so none are scored. Is it finished text?")
     for problem in report.problems:
         say(f"{'failed' if problem.failed else 'skipped'}: {problem.path}: {problem.message}")
 

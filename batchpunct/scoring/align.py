@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, cast
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Editops, Levenshtein
 
 from batchpunct.text.labels import (
     COLON,
@@ -128,7 +128,7 @@ def _walk(hyp: Words, ref: Words) -> Iterator[_Edit]:
             yield from _shifted(_exact(hyp[hyp_at:], ref[ref_at:]), hyp_at, ref_at)
             return
         window = Levenshtein.editops(hyp[hyp_at : hyp_at + size], ref[ref_at : ref_at + size], score_hint=64)
-        step = _last_anchor([tuple(block) for block in window.as_matching_blocks()], size)  # type: ignore[misc]
+        step = _last_anchor(window, size)
         if step is None and size < _WIDEST_WINDOW:
             size *= 2
             continue
@@ -136,24 +136,29 @@ def _walk(hyp: Words, ref: Words) -> Iterator[_Edit]:
             step = _meeting_point(hyp[hyp_at:], ref[ref_at:])
             edits = _unrelated(hyp[hyp_at : hyp_at + step[0]], ref[ref_at : ref_at + step[1]])
         else:
-            edits = [edit for edit in window.as_list() if edit[1] < step[0]]
+            edits = [edit for edit in _listed(window) if edit[1] < step[0]]
         yield from _shifted(edits, hyp_at, ref_at)
         hyp_at, ref_at, size = hyp_at + step[0], ref_at + step[1], WINDOW
 
 
 def _exact(hyp: Words, ref: Words) -> list[_Edit]:
-    return Levenshtein.editops(hyp, ref).as_list()
+    return _listed(Levenshtein.editops(hyp, ref))
+
+
+def _listed(edits: Editops) -> list[_Edit]:
+    return cast("list[_Edit]", edits.as_list())
 
 
 def _shifted(edits: list[_Edit], hyp_by: int, ref_by: int) -> list[_Edit]:
     return [(kind, in_hyp + hyp_by, in_ref + ref_by) for kind, in_hyp, in_ref in edits]
 
 
-def _last_anchor(runs: list[tuple[int, int, int]], size: int) -> Cut | None:
+def _last_anchor(window: Editops, size: int) -> Cut | None:
     """A place inside a run of equal words, far enough on to be progress and clear of the ragged end."""
     limit = size - size // 8
-    for in_hyp, in_ref, length in reversed(runs):
-        into = min(length, limit - max(in_hyp, in_ref)) - _ANCHOR // 2
+    for run in reversed(window.as_matching_blocks()):
+        in_hyp, in_ref = run.a, run.b
+        into = min(run.size, limit - max(in_hyp, in_ref)) - _ANCHOR // 2
         if into >= _ANCHOR // 2:
             return (in_hyp + into, in_ref + into) if in_hyp + in_ref + 2 * into >= size // 2 else None
     return None

@@ -64,7 +64,7 @@ class TextBuilder:
         """The text, and the words at which its second and later records start."""
         keys = np.frombuffer(self._keys, np.int64)
         codes = keys.astype(np.uint8)
-        marks, is_word = codes & MARK_MASK, codes & IS_WORD != 0
+        marks, is_word = (codes & MARK_MASK).astype(np.uint8), codes & IS_WORD != 0
         cuts = self._record_ends[:-1]
         if not is_word.all():
             unused_gaps = np.zeros(len(keys), np.float32), np.zeros_like(marks)
@@ -74,4 +74,4 @@ class TextBuilder:
         keys >>= _CODE_BITS
         words = array("q")
         words.frombytes(keys.view(np.uint8).data)
-        return Text(words, marks, codes >> CASE_SHIFT & CASE_MASK), cuts
+        return Text(words, marks, (codes >> CASE_SHIFT & CASE_MASK).astype(np.uint8)), cuts

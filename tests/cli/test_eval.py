@@ -1,0 +1,136 @@
+import json
+import shutil
+
+import pytest
+
+from batchpunct.punctuator import Punctuator
+from batchpunct.text.passage import CUE_BREAK
+from batchpunct.text.speech import Speech
+
+FINISHED = (
+    "Well, Anna left for Oslo - did you know?\nShe took the train, and it was late.\n\n"
+    "Nobody spoke; it rained — all day... We waited for her at the station until the morning came.\n"
+)
+FRENCH = (
+    "Nous sommes partis de la maison, et le train est arrivé dans la ville avec une heure de retard. " * 3
+)
+
+
+@pytest.fixture
+def evaluate(cli):
+    def run(*arguments, status=0):
+        result = cli("eval", *arguments, "--fast", "--json")
+        assert result.exit_code == status, result.output
+        return json.loads(result.stdout)
+
+    return run
+
+
+@pytest.fixture
+def seen(monkeypatch):
+    """The passages that reach the model."""
+    passages, restore = [], Punctuator.restore
+
+    def spy(self, given, **options):
+        passages.extend(given)
+        return restore(self, given, **options)
+
+    monkeypatch.setattr(Punctuator, "restore", spy)
+    return passages
+
+
+@pytest.fixture
+def text(tmp_path):
+    (tmp_path / "a.txt").write_text(FINISHED, "utf-8")
+    return tmp_path / "a.txt"
+
+
+@pytest.fixture
+def timed(tmp_path):
+    """Whisper's JSON, with a word every half second."""
+    tokens = ["We", "took", "the", "train,", "and", "it", "was", "late."] * 10
+    words = [{"word": f" {word}", "start": n / 2, "end": n / 2 + 0.3} for n, word in enumerate(tokens)]
+    segment = {"start": 0, "end": 40, "text": " " + " ".join(tokens), "words": words}
+    (tmp_path / "timed.json").write_text(json.dumps({"text": segment["text"], "segments": [segment]}))
+    return tmp_path / "timed.json"
+
+
+def test_nothing_of_the_answer_reaches_the_model(evaluate, seen, text):
+    report = evaluate(text)
+    speech = Speech.of(seen)
+    assert len(speech) == report["total"]["words"] == 32
+    assert not speech.marks.any()
+    assert not speech.cases.any()
+    assert report["total"]["word_error_rate"] == 0
+    assert "model:en-fast@" in report["signature"]
+
+
+def test_it_scores_as_run_and_score_do(cli, evaluate, text, tmp_path):
+    raw = tmp_path / "raw.txt"
+    raw.write_text(
+        FINISHED.lower().replace(" -", "").replace(" —", "").translate(dict.fromkeys(map(ord, ",.?;")))
+    )
+    cli("run", raw, "--out", tmp_path / "out", "--fast", "--lines", "separate")
+    scored = json.loads(cli("score", tmp_path / "out/raw.txt", text, "--json").stdout)
+    assert evaluate(text, "--lines", "separate")["total"] == scored["total"]
+
+
+def test_joined_lines_are_one_run_of_words(evaluate, seen, text):
+    evaluate(text, "--lines", "join")
+    (passage,) = seen
+    assert not any(passage.breaks or [])
+
+
+def test_times_reach_the_model_unless_hidden(evaluate, seen, timed, sample_data):
+    files = timed, sample_data / "references/bread_lesson.srt"
+    evaluate(*files)
+    assert seen[0].pauses[0] == pytest.approx(0.2)
+    assert CUE_BREAK in seen[-1].breaks
+    seen.clear()
+    assert "times:no" in evaluate(*files, "--no-times")["signature"]
+    assert {(each.pauses, each.breaks) for each in seen} == {(None, None)}
+
+
+def test_live_reports_its_delay(cli, evaluate, timed, text):
+    report = evaluate(timed, "--live")
+    assert report["total"]["word_error_rate"] == 0
+    # Words wait 7, 6, 5, 4 and 3 words in turn, and the last five 4, 3, 2, 1 and 0.
+    mean = (15 * 25 + 10) / 80
+    assert report["delay"]["words"] == {"mean": mean, "p90": 7}
+    assert report["delay"]["seconds"] == pytest.approx({"mean": mean / 2, "p90": 3.5})
+    assert evaluate(text, "--live")["delay"]["seconds"] is None
+    assert "90th percentile" in cli("eval", text, "--live", "--fast").stdout
+
+
+@pytest.mark.parametrize("mode", [[], ["--live"]])
+def test_a_tree_in_every_format(evaluate, sample_data, mode):
+    report = evaluate(sample_data / "references", *mode)
+    assert [each["path"] for each in report["files"]] == sorted(
+        each.name for each in (sample_data / "references").iterdir()
+    )
+    assert report["total"]["word_error_rate"] == 0
+    assert 0.3 < report["total"]["boundary"]["f1"] < 1
+
+
+@pytest.mark.parametrize("mode", [[], ["--live"]])
+def test_a_language_without_a_model_is_named_and_not_scored(evaluate, text, tmp_path, mode):
+    (tmp_path / "b.txt").write_text(FRENCH, "utf-8")
+    report = evaluate(tmp_path, *mode)
+    assert [each["path"] for each in report["files"]] == ["a.txt"]
+    assert "French" in report["problems"][0]["message"]
+    evaluate(tmp_path / "b.txt", *mode, status=2)
+
+
+def test_a_bad_file_fails_alone(evaluate, text, tmp_path):
+    (tmp_path / "b.parquet").write_text("not a table")
+    assert len(evaluate(tmp_path, status=1)["files"]) == 1
+
+
+def test_a_raw_transcript_beside_its_reference_is_passed_over(evaluate, text, tmp_path):
+    shutil.copy(text, tmp_path / "a.ref.txt")
+    assert [each["path"] for each in evaluate(tmp_path)["files"]] == ["a.ref.txt"]
+
+
+def test_raw_text_is_refused_with_the_cause(cli, sample_data):
+    result = cli("eval", sample_data / "transcripts/garden_talk.txt", "--fast")
+    assert "no marks" in result.stderr

@@ -1,0 +1,42 @@
+import pytest
+
+from batchpunct.scoring.file_score import FileScore
+from batchpunct.scoring.shown import show_differences
+from batchpunct.text.passage import Passage
+
+
+def shown(hyp, ref, limit=100):
+    pairs = [tuple([Passage(line.split()) for line in text.split("\n")] for text in (hyp, ref))]
+    text = show_differences(pairs, limit, FileScore.of(pairs))
+    return "\n".join(
+        "".join(f"[{kind}|{written}|{wanted}]" if kind else written for kind, written, wanted in each).strip()
+        for each in text.paragraphs
+    )
+
+
+@pytest.mark.parametrize(
+    ("hyp", "ref", "expected"),
+    [
+        ('He said, "go." Then — yes', 'He said, "go." Then — yes', 'He said, "go." Then — yes'),
+        ("a b, c.", "a, b c?", "a[mark missed||,] b[mark added|,|] c[mark wrong|.|?]"),
+        ('"go." now', '"go?" now', '"go[mark wrong|.|?]" now'),
+        (
+            "we Go Nasa",
+            "We go NASA",
+            "[capital missed|we|We] [capital added|Go|go] [capital wrong|Nasa|NASA]",
+        ),
+        ("a um b c x.", "a b c d.", "a [extra|um|] b c [misheard|x|d]."),
+        ("a b.", "a um, b.", "a [dropped|um|][mark missed||,] b."),
+        ("go um. now", "go. now", "go [extra|um|]. now"),
+        ("go. now", "go um. now", "go. [dropped|um|] now"),
+        ("We go, Anna.", "we go anna", "We go, Anna."),
+        ("a. b.", "a.\nb.", "a.\nb."),
+        ("", "", ""),
+    ],
+)
+def test_differences_are_shown_in_place(hyp, ref, expected):
+    assert shown(hyp, ref) == expected
+
+
+def test_the_text_stops_at_the_limit():
+    assert shown("a b c d.", "a b c d.", limit=2) == "a b"

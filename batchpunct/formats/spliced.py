@@ -1,9 +1,9 @@
 """What txt and subtitles share: blocks for the model, and stretches of text to splice its tokens into."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from dataclasses import dataclass, field
-from typing import BinaryIO, Protocol
+from typing import BinaryIO, Generic, Protocol, TypeVar
 
 from batchpunct.formats.base import Block, Details, Span
 from batchpunct.formats.decoding import Encoding
@@ -18,22 +18,26 @@ class Spliceable(Protocol):
     def splice(self, new: list[str]) -> str: ...
 
 
+# What a format needs in order to write a stretch again. Its length is its number of tokens.
+_Stretch = TypeVar("_Stretch", bound=Sized)
+
+
 @dataclass(slots=True)
-class TextBlock:
+class TextBlock(Generic[_Stretch]):
     passages: list[Passage]
     size: int
     # The text that was read since the block before. Its last tokens may come in later blocks.
-    stretches: list[Spliceable]
+    stretches: list[_Stretch]
     details: Details
     record_ids: dict[int, str] = field(default_factory=dict)
 
 
-class BlockBuilder:
+class BlockBuilder(Generic[_Stretch]):
     """Turns text, in the order in which it is read, into blocks."""
 
     def __init__(self) -> None:
         self._cutter = Cutter()
-        self._stretches: list[Spliceable] = []
+        self._stretches: list[_Stretch] = []
         self._spans: list[Span | None] = []
         self._speakers: deque[tuple[int, str]] = deque()
         # Tokens taken in and handed on; bytes read and accounted for.
@@ -41,13 +45,13 @@ class BlockBuilder:
 
     def add(
         self,
-        stretch: Spliceable,
+        stretch: _Stretch,
         passages: list[Passage],
         details: Details,
         *,
         ends: bool,
         position: int,
-    ) -> list[TextBlock]:
+    ) -> list[TextBlock[_Stretch]]:
         """Take a stretch that reaches to byte `position`. Unless it `ends`, its last passage goes on."""
         self._stretches.append(stretch)
         self._spans += details.spans
@@ -61,11 +65,11 @@ class BlockBuilder:
             full += self._cutter.add(passage, ends=ends or passage is not passages[-1])
         return list(map(self._block, full))
 
-    def finish(self, position: int) -> TextBlock:
+    def finish(self, position: int) -> TextBlock[_Stretch]:
         self._read = position
         return self._block(self._cutter.finish())
 
-    def _block(self, passages: list[Passage]) -> TextBlock:
+    def _block(self, passages: list[Passage]) -> TextBlock[_Stretch]:
         count, waiting = sum(map(own_count, passages)), self._taken - self._dealt
         size = self._read - self._counted
         if count < waiting:

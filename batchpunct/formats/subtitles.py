@@ -1,7 +1,7 @@
 """SRT and VTT, by scan and splice: a sentence runs across cues until the speaker changes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 from typing import BinaryIO
 
@@ -9,7 +9,7 @@ from batchpunct.formats.base import Block, Details, ReadOptions, Span
 from batchpunct.formats.cues import Cue, CueFinder
 from batchpunct.formats.decoding import read_text
 from batchpunct.formats.rolling import Caption, Manner, RollingStretch, manner_of, repeated
-from batchpunct.formats.spliced import BlockBuilder, Spliceable, TextBlock, write_spliced
+from batchpunct.formats.spliced import BlockBuilder, Spliceable, write_spliced
 from batchpunct.formats.timing import inline_starts, pauses_between, spans_from
 from batchpunct.text.cutting import BLOCK_TOKENS, excerpt
 from batchpunct.text.layout import dialect_of
@@ -66,7 +66,7 @@ class _CueReader:
         # With a cue for each word, the end of a cue says nothing.
         counts = [len(caption.tokens) for caption in captions if caption.tokens]
         self._cue_break = NO_BREAK if counts.count(1) > 0.9 * len(counts) else CUE_BREAK
-        self._builder = BlockBuilder()
+        self._builder = BlockBuilder[Spliceable]()
         self._turns = Turns()
         self._recent: list[str] = []
         self._position = 1
@@ -90,12 +90,12 @@ class _CueReader:
         self._bounds = [0]
         self._details = Details()
 
-    def add(self, cue: Cue) -> list[TextBlock]:
+    def add(self, cue: Cue) -> Sequence[Block]:
         text = self._text[cue.start : cue.end]
         written, gaps = self._split.pop() if self._split else split_speech(text, self._dialect)
         caption = Caption(untag(written), gaps, cue.span)
         copies = repeated(self._caption, caption) if self._repeats else 0
-        full: list[TextBlock] = []
+        full: Sequence[Block] = ()
         is_new = copies < len(written)
         if is_new:
             # A rolling line of one word has no inline time.
@@ -120,7 +120,7 @@ class _CueReader:
         self._caption = caption
         return full
 
-    def finish(self) -> list[TextBlock]:
+    def finish(self) -> Sequence[Block]:
         full = self._close_stretch(len(self._text), ends=False)
         last = self._builder.finish(self._size)
         return [*full, last] if last.passages or last.stretches else full
@@ -183,7 +183,7 @@ class _CueReader:
             self._details.speakers[index] = self._turns.speaker
         return changes
 
-    def _close_stretch(self, position: int, ends: bool) -> list[TextBlock]:
+    def _close_stretch(self, position: int, ends: bool) -> Sequence[Block]:
         gaps = [*self._gaps, self._text[self._gap_start : position]]
         plain = Stretch.of(self._written, gaps)
         stretch: Spliceable = plain

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby, pairwise
 from operator import itemgetter
 from pathlib import Path
@@ -11,7 +13,7 @@ from batchpunct.errors import InputError
 from batchpunct.formats import format_of, open_document
 from batchpunct.formats.base import ReadOptions, Span
 from batchpunct.text.gaps import speaking_seconds
-from batchpunct.text.words import parse_all
+from batchpunct.text.words import parse
 
 _INLINE_TIME = re.compile(r".*<(?:(\d{1,9}):)?(\d{1,2}):(\d{1,2}\.\d{1,6})>", re.DOTALL)
 # Words are not drawn out beyond this many times their usual length: the rest is silence.
@@ -36,7 +38,7 @@ def pauses_between(tokens: list[str], starts: list[float | None]) -> list[float 
     """The silence after each token, from its start and the next."""
     return [
         None if start is None or after is None or after < start else max(0.0, after - start - length)
-        for length, (start, after) in zip(_lengths(tokens), pairwise(starts), strict=True)
+        for length, (start, after) in zip(map(_length, tokens), pairwise(starts), strict=True)
     ]
 
 
@@ -59,7 +61,7 @@ def time_each(words: Iterable[tuple[str, Span | None, _Label]]) -> Iterator[tupl
     while current is not None:
         following = next(groups, None)
         span, group = current
-        lengths = _lengths([token for token, _, _ in group])
+        lengths = [_length(token) for token, _, _ in group]
         usual = sum(lengths)
         start, end = span or (clock, clock + usual)
         if start > clock - _LONGEST_OVERLAP:
@@ -84,7 +86,7 @@ def time_fineness(path: Path, options: ReadOptions) -> int:
     A file that cannot be read ranks below all. Only the first block is looked at.
     """
     try:
-        with open_document(path, ReadOptions(**{**vars(options), "to": "txt"})) as document:
+        with open_document(path, replace(options, to="txt")) as document:
             block = next((block for block in document.blocks() if block.passages), None)
             spans = block.details.spans if block else None
     except (InputError, OSError):
@@ -99,5 +101,6 @@ def time_fineness(path: Path, options: ReadOptions) -> int:
     return round(100 * share) * 4 + {"srt": 1, "vtt": 2}.get(format_of(path.name) or "", 3)
 
 
-def _lengths(tokens: list[str]) -> list[float]:
-    return [speaking_seconds(len(word.bare)) for word in parse_all(tokens)]
+@lru_cache(maxsize=1 << 12)
+def _length(token: str) -> float:
+    return speaking_seconds(len(parse(token).bare))

@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 from batchpunct.formats.base import Block, Details, ReadOptions
 from batchpunct.formats.decoding import TextReader
-from batchpunct.formats.spliced import BlockBuilder, write_spliced
+from batchpunct.formats.spliced import BlockBuilder, Spliceable, write_spliced
 from batchpunct.text.scan import scan_chunks
 
 
@@ -19,7 +19,7 @@ class TextDocument:
         self.problems: list[str] = []
 
     def blocks(self) -> Iterator[Block]:
-        builder = BlockBuilder()
+        builder = BlockBuilder[Spliceable]()
         for scan in scan_chunks(self._reader, self._lines):
             assert scan.stretch is not None
             details = Details(speakers=scan.speakers)

@@ -121,19 +121,18 @@ def _title_length(sample: str) -> int:
         return 0
     title, rest = found[1].strip(), sample[found.end(1) :]
     words = title.split()
-    if not title[0].isupper() or len(words) > 12 or _CLOSED.search(title) or rest.isupper():
+    if not title[0].isupper() or len(words) > 12 or rest.isupper() or _LEADING_ID.match(title + " "):
+        return 0
+    tokens, gaps = split_speech(title, Dialect())
+    # Speech has a closing mark, or a time or a speaker's name in front.
+    if gaps[0] or _CLOSED.search("".join(tokens)):
         return 0
     following = re.split(r"(?>\r\n?|\n)[^\S\r\n]*[\r\n]", rest.strip(), maxsplit=1)[0].split()
-    if _is_spoken(title) or _LEADING_ID.match(title + " ") or len(following) <= 2 * len(words):
+    if len(following) <= 2 * len(words):
         return 0
     long_words = [word for word in words if len(word) > 3 and word.isalpha()]
     in_title_case = len(long_words) > 1 and all(map(str.istitle, long_words))
     return found.end(1) if found[2] or in_title_case else 0
-
-
-def _is_spoken(line: str) -> bool:
-    """Whether a time, a dash or a speaker's name stands in front of it."""
-    return bool(split_speech(line, Dialect())[1][0])
 
 
 def _lines_of(sample: str, dialect: Dialect) -> list[_Line]:

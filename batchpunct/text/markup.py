@@ -26,7 +26,8 @@ class Dialect(NamedTuple):
     read_lyrics: bool = False
 
 
-_BLANK = r"(?:[^\S\r\n]|[\ufeff\u200b\u200e\u200f\u202a-\u202e])"
+_INVISIBLE = r"\ufeff\u200b\u200e\u200f\u202a-\u202e"
+_BLANK = rf"(?:[^\S\r\n]|[{_INVISIBLE}])"
 _LINE_END = r"(?:\r\n?|\n)"
 _AT_END = rf"(?={_BLANK}{{0,80}}+[\r\n])"
 _NOTES = "♪♫♬♩🎵🎶"
@@ -139,22 +140,34 @@ def _splitter(dialect: Dialect) -> re.Pattern[str]:
     # Bounded, so that a stream always has a place to cut.
     token = rf"(?:{letters}|{stray}|(?:{STYLE_TAG}){{1,20}}+(?={letters}|{stray})){{1,300}}+"
     gap = rf"(?:{_gap_piece(dialect)})*+"
-    # Shortcuts, for speed alone: a space, YouTube's word time, and a line with nothing in front.
+    # Shortcuts, for speed alone: a run of plain words, YouTube's word time, a line with nothing in front.
+    plain = rf"[^\s{signs}{_NOTES}{_INVISIBLE}]{{1,{LONGEST_WORD}}}+(?=\s)"
     timed = r"(?:</c>)?<\d[\d:.]{2,20}+><c> "
-    line = "" if dialect.leading_ids else r"|\r?\n(?=[^:<\r\n]{1,200}+[<\r\n])"
-    common_gap = rf"(?: |{timed}{line})(?=[^\W\d_][^\s<]{{0,{LONGEST_WORD - 1}}}+[\s<])"
-    return re.compile(rf"({common_gap}|{gap})({letters}(?=\s|{timed})|{token})")
+    line = "" if dialect.leading_ids else r"|(?: ?\r?\n){1,4}+(?=[^:<\r\n]{1,200}+(?![^<\r\n]))"
+    common_gap = rf"(?: |{timed}{line})(?=[^\W\d_][^\s<]{{0,{LONGEST_WORD - 1}}}+(?![^\s<]))"
+    return re.compile(
+        rf"({common_gap}|{gap})(?:({plain}(?: {plain})++)|({letters}(?=\s|{timed}|\Z|</c>\s)|{token}))"
+    )
 
 
 def split_speech(text: str, dialect: Dialect, *, opens_line: bool = True) -> tuple[list[str], list[str]]:
     """The tokens as written, and the gaps around them, of which there is one more."""
     # A line end and a last token on either side spare the pattern every special case.
-    parts = _splitter(dialect).split(f"\n{text}\n." if opens_line else f"{text}\n.")
-    gaps = parts[1::3]
+    found = _splitter(dialect).findall(f"\n{text}\nx" if opens_line else f"{text}\nx")
+    tokens, gaps = [], []
+    for gap, run, token in found:
+        gaps.append(gap)
+        if token:
+            tokens.append(token)
+        else:
+            words = run.split(" ")
+            tokens += words
+            gaps += [" "] * (len(words) - 1)
+    tokens.pop()
     gaps[-1] = gaps[-1][:-1]
     if opens_line:
         gaps[0] = gaps[0][1:]
-    return parts[2:-2:3], gaps
+    return tokens, gaps
 
 
 def gap_boundary(gap: str, dialect: Dialect, limit: int) -> int:

@@ -9,19 +9,22 @@ from batchpunct.text.markup import STYLE_TAG
 
 _ENTITY = r"&(?:[A-Za-z][A-Za-z\d]{1,31}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});"
 _UNIT = re.compile(rf"({STYLE_TAG})|({_ENTITY})|.", re.DOTALL)
-_SIGNS = re.compile(r"[<&{]")
+_SIGNS = re.compile(r"[<&{].*")
 # Stands for an entity that is no single visible character.
 _UNKNOWN = "\ufffd"
 
 
 def untag(tokens: list[str]) -> list[str]:
     """The tokens as a viewer sees them. It is the same list where none has a tag or an entity."""
-    joined = "".join(tokens)
+    joined = "\n".join(tokens)
     if "<" not in joined and "&" not in joined and "{" not in joined:
         return tokens
-    return [
-        "".join(shown for _, shown in _units(token)) if _SIGNS.search(token) else token for token in tokens
-    ]
+    shown, index, counted = tokens.copy(), 0, 0
+    for sign in _SIGNS.finditer(joined):
+        index += joined.count("\n", counted, sign.start())
+        counted = sign.end()
+        shown[index] = "".join(character for _, character in _units(tokens[index]))
+    return tokens if shown == tokens else shown
 
 
 def retag(written: str, new: str) -> str:

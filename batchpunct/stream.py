@@ -188,4 +188,4 @@ def _in_first_cased_sentence(speech: Speech, capitalised: Flags, marks: Labels, 
         return False
     unmarked_stops = ENDS_SENTENCE[marks] & (speech.marks == NONE)
     shown_raw = (unmarked_stops[:-1] & (capitalised & (cases == LOWER))[1:]).any()
-    return cases[0] == LOWER and not shown_raw
+    return bool(cases[0] == LOWER or speech.marks.any()) and not shown_raw

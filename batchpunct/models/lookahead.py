@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from batchpunct.errors import ModelError, UsageError
-from batchpunct.models.files import LOOKAHEAD, files_in
+from batchpunct.models.files import LOOKAHEAD, SPEC_FILE, files_in
 from batchpunct.models.locate import locate_model
 from batchpunct.models.lookahead_settings import LookaheadSettings
-from batchpunct.models.spec import SPEC_FILE, ModelSpec
+from batchpunct.models.spec import ModelSpec
 from batchpunct.text.labels import CASE_NAMES, MARK_NAMES, MIXED, QUESTION
 
 if TYPE_CHECKING:

@@ -6,7 +6,6 @@ from typing import Final, NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from batchpunct.errors import InputError
 from batchpunct.models.causal.model import LookaheadModel, plan_stretches
 from batchpunct.models.causal.scorer import ACTION_OF, ACTIONS, LANES, weigh
 from batchpunct.text.labels import COMMA, NONE, Floats, Indices, Labels
@@ -82,8 +81,6 @@ def f1_scores(confusion: Indices) -> tuple[float, float]:
 
 def fit_weights(terms: Terms, alphas: Sequence[float] = tuple(_ALPHAS)) -> Fit:
     """The alpha and tau with the best sum of `macro_with_none` and `marks`."""
-    if not terms.actions.any():
-        raise InputError("the text has no marks inside its passages to fit to; give finished text")
     scores = np.zeros((len(alphas), len(_TAUS), 2))
     for row, alpha in zip(scores, alphas, strict=True):
         weighed = weigh(terms.priors, terms.ahead, alpha, 0)

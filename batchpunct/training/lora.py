@@ -12,13 +12,14 @@ import numpy as np
 from batchpunct.errors import InputError, UsageError
 from batchpunct.models.causal.model import LookaheadModel
 from batchpunct.models.causal.network import best_device
+from batchpunct.models.files import CARD_FILE, SPEC_FILE
 from batchpunct.models.locate import locate_model
 from batchpunct.models.lookahead import load_lookahead
-from batchpunct.models.spec import CARD_FILE, SPEC_FILE, ModelSpec
+from batchpunct.models.spec import ModelSpec
 from batchpunct.text.passage import Passage
 from batchpunct.text.speech import Speech
 from batchpunct.training.lookahead_fit import Fit, fit_weights, read_terms
-from batchpunct.training.lora_loop import RANK, token_rows, tune
+from batchpunct.training.lora_loop import RANK, save_adapter, token_rows, tune
 
 Progress = Callable[[float, str], None]
 
@@ -89,9 +90,7 @@ def train_lora(
     deadline = clock() + minutes * 60 * (1 - _TUNING_SHARE)
     # An older description must not pair with the new adapter.
     (out / SPEC_FILE).unlink(missing_ok=True)
-    tuned.active_peft_config.base_model_name_or_path = scorer.settings.base
-    tuned.save_pretrained(str(out / _ADAPTER), save_embedding_layers=False)
-    (out / _ADAPTER / CARD_FILE).unlink(missing_ok=True)
+    save_adapter(tuned, scorer.settings.base, out / _ADAPTER)
     scorer.network = tuned.merge_and_unload()
     scorer.settings = replace(scorer.settings, adapter=_ADAPTER)
     model.spec = replace(model.spec, languages=list(languages))
@@ -130,7 +129,11 @@ def _split(passages: Sequence[Passage], words: float) -> tuple[list[Passage], li
     if not pieces or totals[-1] < _FEWEST_WORDS:
         raise InputError(f"there is too little text: at least {_FEWEST_WORDS} words are needed")
     cut, end = np.searchsorted(totals, (words, _MOST_TRAINING_WORDS)) + 1
-    return [pieces[index] for index in order[:cut]], [pieces[index] for index in np.sort(order[cut:end])]
+    sample = [pieces[index] for index in order[:cut]]
+    speech = Speech.of(sample)
+    if not speech.marks[~speech.edges()[1]].any():
+        raise InputError("the text has no marks inside its passages to learn from; give finished text")
+    return sample, [pieces[index] for index in np.sort(order[cut:end])]
 
 
 def _piece(tokens: list[str], start: int) -> Passage:

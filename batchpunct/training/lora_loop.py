@@ -1,6 +1,8 @@
 """The LoRA training loop: next-token prediction on finished text, for a given time."""
 
 import hashlib
+import shutil
+import warnings
 from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
@@ -9,12 +11,14 @@ from typing import Final
 import numpy as np
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model
+from peft.utils import CONFIG_NAME, SAFETENSORS_WEIGHTS_NAME
 from torch import Tensor
 from transformers import PreTrainedModel
 
 from batchpunct.batch.safe_write import safe_write
 from batchpunct.models.causal.network import Vocabulary, context_tokens
 from batchpunct.models.causal.scorer import ACTION_OF, ACTIONS, spell
+from batchpunct.models.files import CARD_FILE
 from batchpunct.text.labels import COMMA, ENDS_SENTENCE
 from batchpunct.text.passage import Passage
 from batchpunct.text.speech import Speech
@@ -60,7 +64,9 @@ def tune(
     torch.manual_seed(0)
     identity = hashlib.sha256(network.name_or_path.encode() + rows.numpy().tobytes()).hexdigest()
     config = LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules="all-linear", task_type="CAUSAL_LM")
-    tuned = get_peft_model(network, config)
+    # peft warns as it adapts itself to a network that stores its weights transposed.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        tuned = get_peft_model(network, config)
     assert isinstance(tuned, PeftModel)
     weights = {name: weight for name, weight in tuned.named_parameters() if weight.requires_grad}
     optimiser = torch.optim.AdamW(weights.values(), betas=(0.9, 0.98), weight_decay=0, foreach=True)
@@ -94,6 +100,15 @@ def tune(
             saved_at = spent
         progress(done, f"{seen * rows.shape[1]:,} tokens, loss {loss.item():.2f}")
     return tuned.eval(), seen * rows.shape[1]
+
+
+def save_adapter(tuned: PeftModel, base: str, folder: Path) -> None:
+    tuned.active_peft_config.base_model_name_or_path = base
+    tuned.save_pretrained(str(folder), save_embedding_layers=False)
+    # peft's card is a blank form.
+    (folder / CARD_FILE).unlink(missing_ok=True)
+    # safetensors makes its file readable by its owner alone.
+    shutil.copymode(folder / CONFIG_NAME, folder / SAFETENSORS_WEIGHTS_NAME)
 
 
 def _loss(logits: Tensor, targets: Tensor, marks: Tensor) -> Tensor:

@@ -52,9 +52,12 @@ def load_network(
     transformers.logging.disable_progress_bar()
     try:
         vocabulary = Vocabulary(folder)
-        network = AutoModelForCausalLM.from_pretrained(
-            folder, use_safetensors=True, trust_remote_code=False, dtype="auto"
+        network, report = AutoModelForCausalLM.from_pretrained(
+            folder, use_safetensors=True, trust_remote_code=False, dtype="auto", output_loading_info=True
         )
+        # The library would fill them with random numbers.
+        if report["missing_keys"]:
+            raise ValueError(f"its weights lack {min(report['missing_keys'])}")
         precision = torch.bfloat16 if network.dtype == torch.bfloat16 and _has_bfloat16(device) else None
         if adapter is not None:
             network = _merge(network, adapter)

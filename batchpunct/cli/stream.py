@@ -1,0 +1,163 @@
+"""`batchpunct stream`."""
+
+import codecs
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from queue import Empty, Queue
+from typing import TYPE_CHECKING, Final
+
+import click
+
+from batchpunct.cli.options import model_options
+from batchpunct.cli.terminal import examples, printable, say
+
+if TYPE_CHECKING:
+    from batchpunct.formats.live import Event
+    from batchpunct.router import ModelOptions
+
+_READ_BYTES: Final = 1 << 12
+# On Windows, Ctrl-C does not end a wait.
+_WAKE_SECONDS: Final = 0.1
+
+
+@click.command(
+    "stream",
+    epilog=examples(
+        "recogniser | batchpunct stream --lang en",
+        "batchpunct stream --fast --delay 2 --every 1 < words.jsonl",
+    ),
+)
+@model_options
+@click.option(
+    "--delay",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Words that must follow a word before it is written. Default: --lookahead for a tagger, or 3.",
+)
+@click.option(
+    "--context", type=click.IntRange(min=0), default=64, metavar="N", help="Earlier words read. Default: 64."
+)
+@click.option(
+    "--every", type=click.IntRange(min=1), default=5, metavar="N", help="Words a model call. Default: 5."
+)
+@click.option(
+    "--idle",
+    type=click.FloatRange(min=0),
+    default=2.0,
+    metavar="SECONDS",
+    help="End the sentence after so long without input; 0 never does. Default: 2.",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["auto", "text", "jsonl"], case_sensitive=False),
+    default="auto",
+    help="Default: tell from the first characters.",
+)
+@click.option("--encoding", default="utf-8", metavar="NAME", help="Of the input. Default: utf-8.")
+def command(
+    models: "ModelOptions",
+    delay: int | None,
+    context: int,
+    every: int,
+    idle: float,
+    form: str,
+    encoding: str,
+) -> None:
+    """Punctuate words from stdin as they arrive.
+
+    The input is text, or JSON lines such as {"word": "hello", "start": 1.2, "end": 1.5}. What is written
+    is never revised.
+    """
+    from batchpunct.batch.live import LiveText
+    from batchpunct.formats.decoding import check_encoding
+    from batchpunct.formats.live import BadLine, LiveReader
+    from batchpunct.models.files import LOOKAHEAD
+    from batchpunct.router import router_for
+
+    encoding = check_encoding(encoding)
+    router = router_for(models)
+    if router.licence_notice:
+        say(router.licence_notice)
+    if delay is None:
+        in_words = models.lookahead is not None and router.punctuator().spec.kind != LOOKAHEAD
+        delay = models.lookahead or 0 if in_words else 3
+    reader = LiveReader(form)
+    live = LiveText(router, say, lookahead=delay, context=context, every=every)
+    failed = False
+
+    def take(events: "Iterable[Event]") -> None:
+        nonlocal failed
+        for event in events:
+            if isinstance(event, BadLine):
+                failed = True
+                say(f"line {event.number} is left out: {event.cause}")
+            _write(live.take(event))
+
+    try:
+        for text in _arrivals(encoding, idle):
+            take(reader.idle() if text is None else reader.read(text))
+            if text is None:
+                _write(live.flush(idle))
+    finally:
+        # Also after Ctrl-C or unreadable input: the words that are held were said.
+        take(reader.end())
+        _write(live.flush())
+    if failed:
+        raise click.exceptions.Exit(1)
+
+
+def _arrivals(encoding: str, idle: float) -> Iterator[str | None]:
+    """Text as it arrives on stdin, and None once for each silence of `idle` seconds."""
+    # A stray byte must not end a live feed: it goes out as it came in.
+    errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
+    decoder = codecs.getincrementaldecoder("utf-8-sig" if encoding == "utf-8" else encoding)(errors)
+    reads: Queue[bytes | OSError] = Queue(maxsize=4)
+    # Only a thread can wait on any kind of stdin, on any system.
+    threading.Thread(target=_read, args=(reads,), daemon=True).start()
+    deadline = None
+    while True:
+        try:
+            data = reads.get(timeout=min(idle or _WAKE_SECONDS, _WAKE_SECONDS))
+        except Empty:
+            if deadline is not None and time.monotonic() >= deadline:
+                deadline = None
+                yield None
+            continue
+        if isinstance(data, OSError):
+            raise data
+        yield decoder.decode(data, final=not data)
+        if not data:
+            return
+        deadline = time.monotonic() + idle if idle else None
+
+
+def _read(reads: "Queue[bytes | OSError]") -> None:
+    try:
+        # Unbuffered: it returns what there is, and holds no lock that would block Python's exit.
+        source = sys.stdin and getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+        while source and (data := source.read(_READ_BYTES)) != b"":
+            if data is None:
+                # The parent process left the pipe non-blocking.
+                time.sleep(_WAKE_SECONDS)
+            else:
+                reads.put(data)
+        reads.put(b"")
+    except OSError as error:
+        reads.put(error)
+
+
+def _write(text: str) -> None:
+    if not text:
+        return
+    if sys.stdout.isatty():
+        text = "\n".join(map(printable, text.split("\n")))
+    try:
+        data = text.encode(errors="surrogateescape")
+    except UnicodeEncodeError:
+        # Half a surrogate pair, which JSON can spell.
+        data = text.encode(errors="backslashreplace")
+    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.flush()

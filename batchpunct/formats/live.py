@@ -1,0 +1,148 @@
+"""Words from a live feed of text or JSON lines, whose reads may end anywhere."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from typing import Any, Final, NamedTuple
+
+from batchpunct.errors import InputError
+from batchpunct.formats.timing import pauses_between
+
+# Of a JSON line, or of a word: a feed that never ends one must not fill the memory.
+_LONGEST: Final = 1 << 20
+_OPENS_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
+_MAY_OPEN_JSON = re.compile(r"\s*(?:\[\s*)?(?:\{\s*)?")
+_GAPS_AND_WORDS = re.compile(r"(\s*)(\S*)")
+_LINE_END = re.compile(r"\r\n?|\n")
+_WORD_KEYS: Final = ("word", "text")
+_LIST_KEYS: Final = ("words", "result")
+
+
+class Heard(NamedTuple):
+    word: str
+    pause_before: float | None = None
+
+
+class Paragraph(NamedTuple):
+    """A blank line."""
+
+
+class Unfinished(NamedTuple):
+    """The start of a word after which the feed fell silent. Its `Rest` comes next."""
+
+    text: str
+
+
+class Rest(NamedTuple):
+    """The rest of an unfinished word; mostly nothing."""
+
+    text: str
+
+
+class BadLine(NamedTuple):
+    number: int
+    cause: str
+
+
+Event = Heard | Paragraph | Unfinished | Rest | BadLine
+
+
+class LiveReader:
+    """`form` is text or jsonl; auto tells them apart by the first characters."""
+
+    def __init__(self, form: str = "auto") -> None:
+        self._form = form
+        self._tail = ""
+        self._gap = ""
+        self._unfinished = False
+        self._line = 0
+        self._last: tuple[str, float | None, float | None] = ("", None, None)
+
+    def read(self, text: str) -> Iterator[Event]:
+        if "\0" in text:
+            raise InputError("the input is not UTF-8 text; name its encoding, such as --encoding utf-16")
+        self._tail += text
+        if self._form == "auto" and not _MAY_OPEN_JSON.fullmatch(self._tail):
+            self._form = "jsonl" if _OPENS_JSON.match(self._tail) else "text"
+        if self._form != "auto":
+            yield from self._lines() if self._form == "jsonl" else self._words()
+        if len(self._tail) > _LONGEST:
+            raise InputError(f"a {'line' if self._form == 'jsonl' else 'word'} is longer than 1 MiB")
+
+    def idle(self) -> Iterator[Event]:
+        """What is held for want of a space or a line end, now that nothing more is coming for a while."""
+        if self._form == "text" and self._tail and not self._unfinished:
+            word, self._tail, self._unfinished = self._tail, "", True
+            yield Unfinished(word)
+        elif self._form == "jsonl" and self._tail.rstrip().endswith("}"):
+            events = list(self._record(self._tail))
+            if not any(isinstance(event, BadLine) for event in events):
+                self._tail = ""
+                yield from events
+
+    def end(self) -> Iterator[Event]:
+        if self._form == "auto":
+            self._form = "text"
+        return self.read("\n" if self._form == "jsonl" else " ")
+
+    def _words(self) -> Iterator[Event]:
+        text, self._tail = self._tail, ""
+        for found in _GAPS_AND_WORDS.finditer(text):
+            gap, word = found.groups()
+            if gap and self._unfinished:
+                self._unfinished = False
+                yield Rest("")
+            # Three characters tell a blank line, whatever the line ends.
+            self._gap = (self._gap + "".join(_LINE_END.findall(gap)))[:3]
+            if word and len(_LINE_END.findall(self._gap)) > 1:
+                yield Paragraph()
+            if found.end() == len(text):
+                self._tail, self._gap = word, "" if word else self._gap
+                return
+            yield Rest(word) if self._unfinished else Heard(word)
+            self._gap, self._unfinished = "", False
+
+    def _lines(self) -> Iterator[Event]:
+        *lines, self._tail = self._tail.split("\n")
+        for line in lines:
+            if line.strip():
+                yield from self._record(line)
+            self._line += 1
+
+    def _record(self, line: str) -> Iterator[Event]:
+        try:
+            # Numbers stay as they were spelled, since a word may be one.
+            record = json.loads(line, parse_int=str, parse_float=str)
+        except (ValueError, RecursionError):
+            yield BadLine(self._line + 1, "not JSON; each line must be a whole object")
+            return
+        items = _first(record, _LIST_KEYS, list) or [record]
+        words = [_first(item, _WORD_KEYS, str) for item in items]
+        if None not in words:
+            yield from map(self._heard, words, items)
+        # A recogniser's guesses so far are followed by its final words.
+        elif _first(record, ("partial",), str) is None:
+            yield BadLine(self._line + 1, 'no word; expected {"word": "hello", "start": 1.2, "end": 1.5}')
+
+    def _heard(self, word: str, item: dict[str, Any]) -> Heard:
+        start, end = _seconds(item.get("start")), _seconds(item.get("end"))
+        before, started, ended = self._last
+        if word.strip():
+            self._last = word, start, end
+        if start is None or ended is None or (started is not None and start < started):
+            return Heard(word, pauses_between([before], [started, start])[0])
+        return Heard(word, max(0.0, start - ended))
+
+
+def _first(record: Any, keys: tuple[str, ...], kind: type) -> Any:
+    values = map(record.get, keys) if isinstance(record, dict) else ()
+    return next((value for value in values if isinstance(value, kind)), None)
+
+
+def _seconds(value: Any) -> float | None:
+    try:
+        seconds = float(value.removesuffix("s"))
+    except (AttributeError, ValueError):
+        return None
+    return seconds if math.isfinite(seconds) else None

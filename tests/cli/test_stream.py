@@ -1,0 +1,152 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from batchpunct import Punctuator
+from batchpunct.text.words import strip
+
+TEXT = "are you there i was going to call you but the line was down so we met at the café instead"
+FINNISH = (
+    "hyvää huomenta kaikille ja tervetuloa tänään me puhumme siitä että mitä on tapahtunut tällä viikolla"
+)
+GERMAN = (
+    "guten morgen und herzlich willkommen wir sprechen heute über die frage was in der woche passiert ist"
+)
+
+
+def bare(text):
+    return " ".join(map(strip, text.split()))
+
+
+@pytest.fixture
+def start():
+    """Starts the command between pipes. A watchdog ends it, so that no test can hang."""
+    started = []
+
+    def run(*options):
+        arguments = [sys.executable, "-m", "batchpunct", "stream", "--fast", *map(str, options)]
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        process = subprocess.Popen(arguments, bufsize=0, **pipes)
+        watchdog = threading.Timer(120, process.kill)
+        watchdog.start()
+        started.append((process, watchdog))
+        return process
+
+    yield run
+    for process, watchdog in started:
+        watchdog.cancel()
+        with process:
+            process.kill()
+
+
+def read_words(process, count):
+    data = b""
+    while len(data.split()) < count:
+        more = process.stdout.read(4096)
+        assert more, data
+        data += more
+    return data.decode()
+
+
+def test_the_command_writes_what_the_api_commits(cli):
+    stream = Punctuator("en-fast").stream(lookahead=2, context=9, every=3)
+    expected = "".join(map(stream.push, TEXT.split())) + stream.flush() + "\n"
+    for option in "--delay", "--lookahead":
+        assert cli("stream", "--fast", option, 2, "--context", 9, "--every", 3, input=TEXT).stdout == expected
+
+
+def test_json_lines_bring_their_pauses_and_a_bad_one_is_named(cli):
+    words, stream = TEXT.split(), Punctuator("en-fast").stream()
+    lines = [json.dumps({"word": word, "start": at, "end": at + at % 2}) for at, word in enumerate(words)]
+    lines.insert(4, '{"word": oops')
+    result = cli("stream", "--fast", input="\r\n".join(lines))
+    expected = "".join(stream.push(word, at % 2) for at, word in enumerate(words)) + stream.flush()
+    assert (result.stdout, result.exit_code) == (expected + "\n", 1)
+    assert "line 5" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("encoding", "options"),
+    [("utf-8-sig", ()), ("utf-16", ("--encoding", "utf-16")), ("cp1252", ("--encoding", "cp1252"))],
+)
+def test_encodings(cli, encoding, options):
+    expected = cli("stream", "--fast", input=TEXT).stdout
+    assert cli("stream", "--fast", *options, input=TEXT.encode(encoding)).stdout == expected
+
+
+def test_a_stray_byte_passes_through(cli):
+    assert b"\xe9" in cli("stream", "--fast", input=TEXT.encode("cp1252")).stdout_bytes
+
+
+def test_unnamed_utf16_is_refused(cli):
+    result = cli("stream", "--fast", input=TEXT.encode("utf-16"))
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "--encoding" in result.stderr
+
+
+def test_no_input_is_no_output(cli):
+    result = cli("stream", "--fast", input=" \n")
+    assert (result.exit_code, result.output) == (0, "")
+
+
+def test_a_blank_line_ends_a_paragraph(cli):
+    first, second = cli("stream", "--fast", input="thank\nyou\n\nwe are done\n").stdout.split("\n\n")
+    assert (bare(first), first[-1] in ".?!", second[:3]) == ("thank you", True, "We ")
+
+
+def test_the_language_is_detected(cli):
+    assert cli("stream", input=FINNISH).stdout == cli("stream", "--lang", "fi", input=FINNISH).stdout
+
+
+def test_a_language_without_a_model_is_left_as_it_is_until_another_comes(cli):
+    text = " ".join([GERMAN] * 3 + [TEXT] * 6)
+    result = cli("stream", "--fast", input=text)
+    assert result.stdout.startswith(f"{GERMAN} {GERMAN}")
+    assert result.stdout[-2] in ".?!"
+    assert bare(result.stdout) == text
+    assert result.stderr.count("German") == 1
+
+
+def test_text_is_written_as_it_is_committed_and_words_may_be_split(start):
+    process, data = start("--idle", 0), TEXT.encode()
+    cut = data.index("é".encode()) + 1
+    process.stdin.write(data[:cut])
+    early = read_words(process, 15)
+    assert bare(early).split() == TEXT.split()[:15]
+    rest, errors = process.communicate(data[cut:])
+    assert (bare(early + rest.decode()), errors, process.returncode) == (TEXT, b"", 0)
+
+
+def test_silence_commits_what_is_held(start):
+    process = start("--idle", 0.1)
+    process.stdin.write(b"are you there\n")
+    assert bare(process.stdout.readline().decode()) == "are you there"
+    process.stdin.write(b"good mor")
+    early = read_words(process, 2)
+    lines = (early + process.communicate(b"ning we are done")[0].decode()).splitlines()
+    assert [bare(line) for line in lines] == ["good morning", "we are done"]
+    assert all(line[0].isupper() and line[-1] in ".?!" for line in lines)
+
+
+def test_a_closed_pipe_ends_it_quietly(start):
+    process = start()
+    process.stdout.close()
+    process.stdin.write(TEXT.encode())
+    assert (process.wait(), process.stderr.read()) == (0, b"")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows sends no signals to one process")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interruption_writes_what_is_held(start, number):
+    process = start("--idle", 0)
+    process.stdin.write(TEXT.encode())
+    early = read_words(process, 15)
+    process.send_signal(number)
+    assert process.wait() == 128 + number
+    assert bare(early + process.stdout.read().decode()) == TEXT
+    assert b"Traceback" not in process.stderr.read()

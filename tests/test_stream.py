@@ -1,0 +1,155 @@
+import gc
+import sys
+from itertools import cycle, islice
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from batchpunct import Punctuator
+from batchpunct.errors import UsageError
+from batchpunct.models.spec import ModelSpec
+from batchpunct.text.labels import CAPITALISED, COMMA, PERIOD, QUESTION, Probabilities
+from batchpunct.text.words import strip
+
+FINISHED = (
+    "Well, we went to see Anna today. Was she there? She was, and we had tea, cake etc. Then it was 1990. "
+    "Well, we left today."
+)
+RAW = [strip(token).removesuffix(".") for token in FINISHED.split()]
+MARKS = {"well": COMMA, "today": PERIOD, "there": QUESTION, "tea": COMMA, "etc": PERIOD, "1990": PERIOD}
+
+settings = st.fixed_dictionaries(
+    {"lookahead": st.integers(0, 5), "context": st.integers(0, 20), "every": st.integers(1, 7)}
+)
+
+
+class WordByWord:
+    """A model that needs no context, so that live and whole text must agree."""
+
+    spec = ModelSpec("words", languages=["en"])
+
+    def __init__(self):
+        self.calls = []
+
+    def predict(self, speech, wanted, windowing):
+        self.calls.append(speech)
+        found = Probabilities.blank(len(speech))
+        for index, word in enumerate(speech.bare):
+            found.marks[index, MARKS.get(word, 0)] += 99
+            found.cases[index, CAPITALISED * (word == "anna")] += 99
+        return Probabilities(found.marks / 100, found.cases / 100)
+
+
+def live(punctuator, words, **options):
+    stream = punctuator.stream(**options)
+    return "".join(map(stream.push, words)) + stream.flush()
+
+
+@pytest.fixture(scope="module")
+def fast():
+    return Punctuator("en-fast")
+
+
+@given(settings, st.lists(st.sampled_from([*RAW, "i", "mr", "[music]", "-"]), max_size=60))
+def test_live_text_is_the_whole_text_where_context_does_not_matter(options, words):
+    punctuator, words = Punctuator(WordByWord()), ["so", *words, "bye"]
+    assert live(punctuator, words, **options) == punctuator.punctuate(" ".join(words))
+
+
+@given(settings, st.lists(st.one_of(st.none(), st.sampled_from(FINISHED.split()), st.text()), max_size=40))
+def test_words_never_change(fast, options, steps):
+    stream = fast.stream(**options)
+    text = "".join(stream.flush() if step is None else stream.push(step) for step in steps) + stream.flush()
+    tokens = " ".join(filter(None, steps)).split()
+    assert len(text.split()) == len(tokens)
+    for written, token in zip(text.split(), tokens, strict=True):
+        letters = iter(written.casefold())
+        assert all(letter in letters for letter in token.casefold())
+        assert len(written) - len(token) in (0, 1)
+
+
+@given(settings)
+def test_a_word_waits_for_its_lookahead_and_at_most_one_call_more(options):
+    model = WordByWord()
+    stream, committed = Punctuator(model).stream(**options), 0
+    for pushed, word in enumerate(RAW * 2, 1):
+        committed += len(stream.push(word).split())
+        assert (
+            min(pushed, options["lookahead"]) <= pushed - committed < options["lookahead"] + options["every"]
+        )
+    assert len(model.calls) == committed / options["every"]
+    assert len(model.calls[-1]) == sum(options.values())
+
+
+def test_the_model_is_told_pauses_true_edges_and_the_marks_so_far():
+    model = WordByWord()
+    stream = Punctuator(model).stream(lookahead=1, context=2, every=2)
+    for word, pause in ("well", 9), ("we", 0.5), ("went", 0.25), ("to", 0), ("see", 1), ("anna", 2):
+        stream.push(word, pause_before=pause)
+    stream.flush(pause_after=4)
+    assert [call.pauses.tolist()[:2] for call in model.calls] == [[0.5, 0.25], [0.5, 0.25], [0, 1]]
+    assert model.calls[-1].pauses[-1] == 4
+    assert [[edge.any() for edge in call.edges()] for call in model.calls] == [[1, 0], [1, 0], [0, 1]]
+    assert model.calls[1].tokens[0] == "Well,"
+
+
+@given(settings)
+def test_finished_text_is_left_alone(options):
+    text = "Well we had tea with friends today, and it was good. Was Bob there or not? He was. " * 8
+    assert live(Punctuator(WordByWord()), text.split(), **options) == text.strip()
+
+
+@pytest.mark.parametrize(
+    "spoil", [str.lower, str.upper, lambda text: text.translate(str.maketrans("", "", ",.?"))]
+)
+def test_only_what_is_missing_is_added(spoil):
+    text = "Well, we saw Anna today. Was she there? We had tea, too, today. ".replace("too, ", "") * 6
+    written = live(Punctuator(WordByWord()), spoil(text).split())
+    assert written.split()[5:] == text.split()[5:]
+
+
+def test_a_stray_mark_does_not_make_raw_text_finished():
+    sentence = "well we saw anna today "
+    written = live(Punctuator(WordByWord()), (sentence * 8 + "yes, " + sentence * 8).split())
+    assert written.count("today.") == 16
+
+
+def test_redo_drops_what_is_there():
+    punctuator = Punctuator(WordByWord(), existing="redo")
+    assert live(punctuator, ["Well", "We,", "left", "!", "Today"]) == "Well, we left today."
+
+
+def test_flush_ends_a_sentence_and_the_stream_goes_on(fast):
+    stream = fast.stream()
+    assert stream.flush() == stream.push("") == stream.push("thank you") == ""
+    first = stream.flush(2.0)
+    assert (first[0], first[-1] in ".?!", stream.flush()) == ("T", True, "")
+    assert (stream.push("we are done") + stream.flush()).startswith(" We ")
+
+
+def test_memory_stays_flat(fast):
+    stream, words = fast.stream(), cycle(RAW)
+
+    def blocks_after(count):
+        for word in islice(words, count):
+            stream.push(word, 0.1)
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    before = blocks_after(2_000)
+    assert blocks_after(8_000) - before < 500
+
+
+@pytest.mark.parametrize("options", [{"every": 0}, {"lookahead": -1}, {"context": 1.5}])
+def test_wrong_settings_are_named(fast, options):
+    with pytest.raises(UsageError, match=next(iter(options))):
+        fast.stream(**options)
+
+
+def test_a_wrong_push_changes_nothing(fast):
+    stream = fast.stream()
+    for word, pause in (None, None), ("hello", "long"):
+        with pytest.raises(UsageError):
+            stream.push(word, pause)
+    assert stream.flush() == ""

@@ -15,6 +15,21 @@ READING_SECONDS: Final = 1.0
 
 # What it costs to cut after a word. A cut at a sentence end is worth a cue of its own.
 _AT_SENTENCE, _AT_CLAUSE, _BEFORE_LINK, _ELSEWHERE, _AFTER_DANGLING = -3.0, 2.0, 5.0, 8.0, 14.0
+# Words that belong with what follows them.
+_LINKS = DANGLING_WORDS | {
+    "that",
+    "which",
+    "who",
+    "where",
+    "when",
+    "if",
+    "in",
+    "on",
+    "at",
+    "with",
+    "for",
+    "as",
+}
 # Words are held back until there are this many, to bound the search.
 _BATCH = 500
 
@@ -55,10 +70,10 @@ def _cut_costs(words: list[TimedWord]) -> list[float]:
     for word, after in pairwise(words):
         if word.mark != NONE:
             cost = _AT_SENTENCE if word.mark in SENTENCE_ENDS else _AT_CLAUSE
-        elif word.bare in DANGLING_WORDS or word.text.endswith("."):
+        elif word.bare in _LINKS or word.text.endswith("."):
             cost = _AFTER_DANGLING
         else:
-            cost = _BEFORE_LINK if after.bare in DANGLING_WORDS else _ELSEWHERE
+            cost = _BEFORE_LINK if after.bare in _LINKS else _ELSEWHERE
         costs.append(cost - 4 * min(max(after.start - word.end, 0), 4))
     return [*costs, 0]
 

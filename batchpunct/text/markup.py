@@ -40,13 +40,13 @@ def _enclosed(opening: str, closing: str, least: int = 0) -> str:
 
 # These change only how text looks or when it shows, so they may stand inside a word.
 STYLE_TAG: Final = (
-    r"<\d[\d:.,]{2,20}+>"
+    r"<\d{1,9}:[\d:.,]{2,20}+>"
     r"|</? ?(?i:[cibu]|font|ruby|rt|lang|span|em|strong)(?:[. \t][^<>\r\n]{0,300}+)?>"
     r"|\{\\[^{}\r\n]{0,300}+\}"
 )
 _SPACE_ENTITY = r"&(?:nbsp|#32|#160|#[xX]0*(?:20|[aA]0));"
 _CHEVRONS = r"(?:>|&gt;){2,8}+"
-_TAG = r'<(?:/|(?:[A-Za-z!?\d]|/ ?[A-Za-z])(?:="[^"<\r\n]{0,80}+"|[^<>\r\n]){0,300}+)>'
+_TAG = r'<(?:/|(?:[A-Za-z!?]|/ ?[A-Za-z])(?:="[^"<\r\n]{0,80}+"|[^<>\r\n]){0,300}+)>'
 _SOUND_WORDS = (
     "laugh|applau|music|inaudible|indistinct|indiscernible|unintelligible|crosstalk|silence|noise|cough|sigh"
     "|chuckl|cheer|gasp|groan|pause|clears throat|naurua|risas|aplausos|rires|beifall"
@@ -105,7 +105,7 @@ def _turn(dialect: Dialect) -> str:
 
 
 def _line_head(dialect: Dialect, name: str = "(?:", turn: str = "(?:") -> str:
-    """What may stand between a line end and the first word. `name` and `turn` open the groups of those."""
+    """What may stand between a line end, or `>>`, and a word. `name` and `turn` open those groups."""
     sound = _PARENTHESIS + (r"(?![.,?!;])" if dialect.captions else _AT_END)
     prefix = rf"(?:{turn}{_turn(dialect)})|{_PREFIX}|{sound}){{0,40}}"
     identifier = rf"(?:{_BLANK}{{0,40}}+{LEADING_ID})?" if dialect.leading_ids else ""
@@ -127,7 +127,7 @@ def _lyrics(dialect: Dialect) -> str:
 def _gap_piece(dialect: Dialect) -> str:
     identifier = f"|{TRAILING_ID}" if dialect.trailing_ids else ""
     return (
-        rf"{_LINE_END}{_line_head(dialect)}|{_BLANK}|{STYLE_TAG}|{_separator(dialect)}"
+        rf"(?:{_LINE_END}|(?={_CHEVRONS})){_line_head(dialect)}|{_BLANK}|{STYLE_TAG}|{_separator(dialect)}"
         rf"|{_lyrics(dialect)}{identifier}|[^\s<]{{{LONGEST_WORD + 1},}}+"
     )
 
@@ -142,7 +142,7 @@ def _splitter(dialect: Dialect) -> re.Pattern[str]:
     gap = rf"(?:{_gap_piece(dialect)})*+"
     # Shortcuts, for speed alone: a run of plain words, YouTube's word time, a line with nothing in front.
     plain = rf"[^\s{signs}{_NOTES}{_INVISIBLE}]{{1,{LONGEST_WORD}}}+(?=\s)"
-    timed = r"(?:</c>)?<\d[\d:.]{2,20}+><c> "
+    timed = r"(?:</c>)?<\d\d:[\d:.]{2,20}+><c> "
     line = "" if dialect.leading_ids else r"|(?: ?\r?\n){1,4}+(?=[^:<\r\n]{1,200}+(?![^<\r\n]))"
     common_gap = rf"(?: |{timed}{line})(?=[^\W\d_][^\s<]{{0,{LONGEST_WORD - 1}}}+(?![^\s<]))"
     return re.compile(
@@ -218,7 +218,7 @@ _SPEAKER_SIGNS = re.compile(r"[-‐–—>:]|&gt;|\d[\])]")
 
 @cache
 def _head_reader(dialect: Dialect) -> re.Pattern[str]:
-    return re.compile(rf"[\r\n]{_line_head(dialect, '(?P<name>', '(?P<turn>')}")
+    return re.compile(rf"(?:[\r\n]|(?={_CHEVRONS})){_line_head(dialect, '(?P<name>', '(?P<turn>')}")
 
 
 def read_gap(gap: str, dialect: Dialect) -> Gap:

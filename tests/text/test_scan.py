@@ -55,6 +55,7 @@ def closed(text, lines="auto"):
         ("interviewer: go on\nann: no", "interviewer: Go on.\nann: No."),
         ("the point is: go on", "The point is: go on."),
         (">> go on >> stop", ">> Go on. >> Stop."),
+        ("go on >> Ann: stop", "Go on. >> Ann: Stop."),
         ("- go on\n- stop", "- Go on.\n- Stop."),
         ("[door slams] <unk> go on (laughter) {noise}", "[door slams] <unk> Go on. (laughter) {noise}"),
         ("(by the way) go on", "(by the way) go on."),

@@ -67,19 +67,15 @@ class Transcript:
         if not self.document.has_records:
             yield list(self.passages)
             return
-        expected = 0
-        for number, passages in groupby(self.passages, attrgetter("record")):
-            for _ in range(expected, number):
-                yield []
+        for _, passages in groupby(self.passages, attrgetter("record")):
             yield list(passages)
-            expected = number + 1
 
     def records_by_id(self) -> tuple[dict[str, list[Passage]], list[str]]:
         """Records that share an id are one text. Those with words and no id are named by their place."""
         named: dict[str, list[Passage]] = {}
         nameless = []
-        for number, passages in enumerate(self.records()):
-            if number in self._ids:
+        for passages in self.records():
+            if (number := passages[0].record) in self._ids:
                 named.setdefault(self._ids.pop(number), []).extend(passages)
             elif _has_tokens(passages):
                 nameless.append(_place(number))
@@ -121,12 +117,12 @@ class Pairing:
         return self._by_order() if self.ref.source.reading.id_field is None else self._by_id()
 
     def _by_order(self) -> Iterator[TextPair]:
-        for number, (hyp, ref) in enumerate(zip_longest(self.hyp.records(), self.ref.records())):
-            if hyp is None or ref is None:
-                if _has_tokens(hyp or ref or ()):
-                    (self.ref_only if hyp is None else self.hyp_only).append(_place(number))
-            elif not (self.without and _place(number) in self.without):
-                yield hyp, ref
+        for hyp, ref in zip_longest(self.hyp.records(), self.ref.records()):
+            if hyp and ref:
+                if not (self.without and _place(ref[0].record) in self.without):
+                    yield hyp, ref
+            elif _has_tokens(alone := hyp or ref):
+                (self.hyp_only if hyp else self.ref_only).append(_place(alone[0].record))
 
     def _by_id(self) -> Iterator[TextPair]:
         (hyps, self.hyp_only), (refs, self.ref_only) = self.hyp.records_by_id(), self.ref.records_by_id()

@@ -193,6 +193,15 @@ def test_records_that_share_an_id_are_one_text(score, tmp_path):
     assert score(hyps, refs, "--id-field", "id")["total"]["marks"] == MARKS
 
 
+def test_groups_pair_however_their_rows_are_cut(score, tmp_path):
+    hyps = [{"call": call, "text": word} for call, line in enumerate(HYP) for word in line.split()]
+    refs = [{"call": call, "text": line} for call, line in enumerate(REF)]
+    report = score(
+        write(tmp_path / "h.jsonl", hyps), write(tmp_path / "r.parquet", refs), "--group-by", "call"
+    )
+    assert (report["total"]["marks"], report["unmatched"]) == (MARKS, [])
+
+
 def test_records_pair_by_order_and_empty_ones_keep_their_place(score, tmp_path):
     hyps = write(tmp_path / "h.jsonl", [HYP[0], {"text": None}, HYP[1], ""])
     hyps.write_text(hyps.read_text().replace("\n", "\n\n", 1))

@@ -166,7 +166,9 @@ def cluster_workers(address: str, models: ModelOptions, shared_folder: Path) -> 
         from distributed import Client
     except ImportError:
         raise UsageError("--scheduler needs Dask: pip install 'batchpunct[cluster]'") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    # Dask logs tracebacks for what we report in a line.
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -9,6 +9,7 @@ from batchpunct.batch.content import stamp_of
 from batchpunct.batch.dispatch import work_of
 from batchpunct.batch.output_folder import OutputFolder
 from batchpunct.batch.references import SCORES_VERSION, References
+from batchpunct.batch.restore_file import cause_of
 from batchpunct.batch.state import Entry, State
 from batchpunct.batch.walk import REPORT_NAMES
 from batchpunct.batch.workers import DIED_TWICE, WorkerDiedError, Workers, wait_for
@@ -113,12 +114,22 @@ def _score(
                         [each], wait_for(workers, workers.submit(_score_all, pairs([each]), reading)).result()
                     )
                 except WorkerDiedError:
-                    from batchpunct.scoring.file_score import FileScore
-
-                    each.entry.scores, each.entry.scores_key = FileScore(problems=[DIED_TWICE]).dumps(), ""
+                    keep([_Stale(each.entry, key="")], [_unscored(DIED_TWICE)])
 
 
 def _score_all(pairs: list[tuple[Path, Path]], reading: ReadOptions) -> list[str]:
     from batchpunct.batch.file_scores import score_output
 
-    return [score_output(output, reference, reading) for output, reference in pairs]
+    scores = []
+    for output, reference in pairs:
+        try:
+            scores.append(score_output(output, reference, reading))
+        except Exception as error:
+            scores.append(_unscored(cause_of(error)))
+    return scores
+
+
+def _unscored(problem: str) -> str:
+    from batchpunct.scoring.file_score import FileScore
+
+    return FileScore(problems=[problem]).dumps()

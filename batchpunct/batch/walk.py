@@ -40,6 +40,8 @@ class Listing:
 def _globs(patterns: Iterable[str]) -> re.Pattern[str] | None:
     """A glob matches a name from the start of any of its parts, and all that lies in a folder."""
     cleaned = [each.replace(os.sep, "/").removeprefix("./").strip("/") for each in patterns]
+    # `**/` also stands for no folder at all.
+    cleaned += [each.replace("**/", "") for each in cleaned if "**/" in each]
     either = "|".join(translate(each + below) for each in cleaned for below in ("", "/*"))
     return re.compile(f"(?:^|(?<=/))(?:{either})", re.IGNORECASE) if either else None
 

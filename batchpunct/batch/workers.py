@@ -101,9 +101,10 @@ class Processes:
     def close(self) -> None:
         with self._lock:
             self._closed = True
+        # This ends busy workers too. The pool's own `kill_workers` crashes on a task just submitted.
         self._held_end.close()
         for pool in list(self._all):
-            pool.shutdown(kill_workers=True)
+            pool.shutdown()
         self._lifeline.close()
 
 

@@ -1,0 +1,76 @@
+"""However the work is shared out, the bytes are the same."""
+
+import json
+from concurrent.futures import Future
+from types import SimpleNamespace
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from batchpunct.batch import dispatch, spread
+from batchpunct.batch.restore_file import Piece
+from batchpunct.router import ModelOptions
+from batchpunct.text.passage import Passage
+
+
+@pytest.fixture
+def spread_files(monkeypatch):
+    """Counts the files that were spread over workers, and lets small ones qualify."""
+    calls = []
+
+    def counted(*arguments):
+        calls.append(arguments)
+        return spread.restore_spread(*arguments)
+
+    monkeypatch.setattr(dispatch, "restore_spread", counted)
+    monkeypatch.setattr(dispatch, "_FAST", dispatch._FAST._replace(spread=20_000, group=1_000))
+    return calls
+
+
+def test_many_jobs_give_the_bytes_of_one(archive, speech, spread_files):
+    lines = speech(20_000).splitlines()
+    archive.put("large.txt", "\n".join(lines))
+    archive.put("large.jsonl", "".join(json.dumps({"text": line}) + "\n" for line in lines))
+    table = pa.table({"text": lines})
+    pq.write_table(table, archive.source / "large.parquet", row_group_size=70, use_dictionary=False)
+    for number in range(30):
+        archive.put(f"small/{number}.txt", speech(seed=number))
+    archive.run("--jobs", 3)
+    assert len(spread_files) == 3
+    assert archive.outputs() == archive.undisturbed()
+
+
+def test_a_spread_file_that_fails_late_fails_alone(archive, speech, spread_files):
+    archive.put("bad.txt", speech(12_000).encode() + b"\xff")
+    archive.put("good.txt", speech(12_000))
+    archive.run("--jobs", 2, "--encoding", "utf-8", status=1)
+    assert (len(spread_files), list(archive.outputs()), archive.leftovers()) == (2, ["good.txt"], [])
+
+
+def test_a_long_pipe_gives_the_bytes_of_a_file(archive, cli, speech):
+    text = speech(90_000)
+    archive.put("a.txt", text)
+    result = cli("run", "-", "--fast", "--jobs", 2, input=text)
+    assert result.stdout_bytes == archive.undisturbed()["a.txt"]
+
+
+def test_reading_stays_a_bounded_way_ahead_of_writing():
+    def submit(_task, _models, blocks):
+        future = Future()
+        future.set_result([None] * len(blocks))
+        return future
+
+    block = SimpleNamespace(passages=[Passage(["word"] * 4096)], size=20_000)
+    pieces = iter([Piece(block, "en", False)] * 500)
+    workers = SimpleNamespace(count=2, submit=submit)
+    for written, _ in enumerate(spread.restore_spread(workers, ModelOptions(), lambda future: None, pieces)):
+        assert 500 - pieces.__length_hint__() - written < 12
+    assert written == 499
+
+
+def test_a_small_job_starts_no_pool(archive, launcher, speech):
+    archive.put("a.txt", speech())
+    archive.put("b.txt", speech())
+    result = launcher.finish(*archive.arguments(), prelude="import sys; sys.modules['joblib'] = None")
+    assert result.returncode == 0, result.stderr

@@ -1,0 +1,210 @@
+import gzip
+import json
+import os
+import shutil
+import sys
+
+import pytest
+
+FRENCH = "nous avons pris le premier train pour la côte et il faisait encore nuit quand nous sommes arrivés\n"
+CUES = "1\n00:00:01,000 --> 00:00:03,000\nwe took the early train to the coast\n"
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links and odd names")
+
+
+def words(data):
+    return data.decode().lower().translate(dict.fromkeys(map(ord, ",.?!:;"))).split()
+
+
+def test_a_tree_is_mirrored_and_only_read(archive, speech):
+    sources = {"a.txt": speech(), "deep/er/b.srt": CUES, "empty.txt": ""}
+    for name, text in sources.items():
+        archive.put(name, text)
+    result = archive.run()
+    outputs = archive.outputs()
+    assert archive.statuses() == {
+        "a.txt": "formatted",
+        "deep/er/b.srt": "formatted",
+        "empty.txt": "unchanged",
+    }
+    assert {name: words(data) for name, data in outputs.items()} == {
+        name: words(text.encode()) for name, text in sources.items()
+    }
+    assert outputs["a.txt"][:1].isupper()
+    assert archive.outputs(archive.source) == {name: text.encode() for name, text in sources.items()}
+    assert (
+        archive.files()["a.txt"] | {"language": "en", "words": len(speech().split())}
+        == archive.files()["a.txt"]
+    )
+    assert "3 files: 2 formatted, 1 unchanged" in result.stderr
+    assert (result.stdout, archive.leftovers()) == ("", [])
+
+
+def test_a_lone_file_lands_under_its_name(archive, cli, speech):
+    path = archive.put("deep/a.txt", speech())
+    assert cli("run", path, path, "--out", archive.out, "--fast").exit_code == 0
+    assert list(archive.outputs()) == ["a.txt"]
+
+
+def test_a_bad_file_gets_one_line_and_the_rest_go_on(archive, speech):
+    archive.put("a.parquet", "no table")
+    archive.put("b.txt", bytes(range(256)) * 20)
+    archive.put("c.txt", speech())
+    lines = archive.run(status=1).stderr.splitlines()
+    assert [line.split(": ")[:2] for line in lines[:-2]] == [["failed", "a.parquet"], ["failed", "b.txt"]]
+    assert list(archive.outputs()) == ["c.txt"]
+
+
+def test_a_broken_line_is_copied_and_fails_every_run(archive, speech):
+    archive.put("a.jsonl", f"{json.dumps({'text': speech()})}\n{{broken\n")
+    for _ in range(2):
+        assert "line 2" in archive.run(status=1).stderr
+    first, second = archive.outputs()["a.jsonl"].splitlines()
+    assert json.loads(first)["text"][0].isupper()
+    assert second == b"{broken"
+
+
+def test_a_language_without_a_model_is_copied_and_named(archive):
+    packed = gzip.compress(json.dumps({"text": FRENCH}).encode() + b"\n", compresslevel=1)
+    archive.put("a.txt", FRENCH)
+    archive.put("b.jsonl.gz", packed)
+    assert "skipped: a.txt: no model for French" in archive.run().stderr
+    assert archive.outputs() == {"a.txt": FRENCH.encode(), "b.jsonl.gz": packed}
+    archive.run()
+    assert set(archive.statuses().values()) == {"skipped"}
+    assert "failed: a.txt: no model for French" in archive.run("--strict", status=1).stderr
+
+
+def test_json_that_is_no_transcript_is_skipped(archive):
+    archive.put("config.json", '{"beam": 5}')
+    archive.run()
+    assert archive.statuses() == {"config.json": "skipped"}
+
+
+def test_other_subtitles_are_counted(archive, speech):
+    archive.put("a.ass", "")
+    assert ".ass" in archive.run(status=2).stderr
+    assert not archive.out.exists()
+    archive.put("a.txt", speech())
+    assert "1 subtitle file (1 .ass)" in archive.run().stderr
+
+
+def test_a_dry_run_lists_the_work_and_writes_nothing(archive, speech):
+    archive.put("a.txt", speech())
+    assert archive.run("--dry-run").stdout == "a.txt\n"
+    assert not archive.out.exists()
+    archive.run()
+    archive.put("new/b.txt", speech())
+    before = {path: path.stat().st_mtime_ns for path in archive.out.rglob("*") if path.name != "lock"}
+    assert archive.run("--dry-run").stdout == "new/b.txt\n"
+    assert {path: path.stat().st_mtime_ns for path in archive.out.rglob("*") if path.name != "lock"} == before
+
+
+def test_to_takes_the_finest_times(archive):
+    spoken = CUES.splitlines()[-1]
+    timed = [{"word": word, "start": 20 + at, "end": 20.5 + at} for at, word in enumerate(spoken.split())]
+    archive.put("talk.txt", spoken)
+    archive.put("talk.srt", CUES)
+    archive.run("--to", "vtt")
+    assert archive.statuses() == {"talk.srt": "formatted", "talk.txt": "skipped"}
+    archive.put("talk.json", json.dumps({"segments": [{"text": spoken, "words": timed}]}))
+    archive.run("--to", "vtt")
+    assert b"00:20.000 -->" in archive.outputs()["talk.vtt"]
+    archive.run("--to", "vtt")
+    assert archive.statuses() == {"talk.json": "current", "talk.srt": "skipped", "talk.txt": "skipped"}
+
+
+def test_an_output_folder_inside_the_source_is_not_read(archive, speech):
+    archive.put("a.txt", speech())
+    archive.out = archive.source / "done"
+    archive.run()
+    archive.run()
+    assert archive.statuses() == {"a.txt": "current"}
+
+
+def test_an_output_folder_that_would_overwrite_an_input_is_refused(archive, cli, speech):
+    path = archive.put("a.txt", speech())
+    archive.put("source/a.txt", speech(seed=1))
+    for source, out in [
+        (archive.source,) * 2,
+        (path, archive.source),
+        (archive.source, archive.source.parent),
+    ]:
+        result = cli("run", source, "--out", out, "--force")
+        assert (result.exit_code, "would write over the input" in result.stderr) == (2, True)
+    archive.run("--ref", archive.source.parent, out=archive.source.parent, status=2)
+    assert path.read_text() == speech()
+    assert not list(archive.source.parent.rglob(".batchpunct"))
+
+
+@posix
+def test_an_input_that_is_a_link_to_its_output_is_refused(archive, speech):
+    archive.out.mkdir()
+    (archive.out / "a.txt").write_text(speech())
+    (archive.source / "a.txt").symlink_to(archive.out / "a.txt")
+    archive.run("--force", status=2)
+    assert archive.outputs() == {"a.txt": speech().encode()}
+
+
+def test_two_inputs_for_one_output_are_refused(archive, cli, speech):
+    first, second = archive.put("x/a.txt", speech()), archive.put("y/a.txt", speech(seed=1))
+    result = cli("run", first.parent, second.parent, "--out", archive.out)
+    assert (result.exit_code, "would both be written" in result.stderr) == (2, True)
+    assert cli("run", first, "--out", archive.out, "--fast").exit_code == 0
+    kept = archive.outputs()
+    result = cli("run", second, "--out", archive.out, "--fast")
+    assert (result.exit_code, "belongs to" in result.stderr, archive.outputs()) == (1, True, kept)
+
+
+@posix
+def test_no_write_leaves_the_output_folder(archive, tmp_path, speech):
+    archive.put("sub/deep/a.txt", speech())
+    archive.put("b.txt", speech())
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    archive.out.mkdir()
+    (archive.out / "sub").symlink_to(outside)
+    (archive.out / "b.txt").symlink_to(outside / "b.txt")
+    archive.run("--force", status=1)
+    assert archive.statuses() == {"b.txt": "formatted", "sub/deep/a.txt": "failed"}
+    shutil.rmtree(archive.out / "_reports")
+    (archive.out / "_reports").symlink_to(outside)
+    archive.run(status=2)
+    assert not list(outside.iterdir())
+
+
+@posix
+def test_odd_names_are_kept_and_cannot_command_the_terminal(archive, speech):
+    names = ["-x.txt", "a b\n.txt", "\x1b[2J.txt", "ä" * 125 + ".txt", "back\\slash.txt"]
+    names += [os.fsdecode(b"\xff.txt")] * (sys.platform == "linux")
+    for name in names:
+        archive.put(name, FRENCH)
+    stderr = archive.run().stderr
+    assert ("\x1b" in stderr, len(stderr.splitlines())) == (False, len(names) + 2)
+    assert sorted(archive.outputs()) == sorted(archive.statuses()) == sorted(names)
+    assert len(archive.run().stderr.splitlines()) == 2
+
+
+def test_scores_cover_the_folder_and_follow_the_references(archive, tmp_path, speech):
+    references = tmp_path / "references"
+    references.mkdir()
+    for name in ("a.txt", "b.txt"):
+        archive.put(name, speech())
+        (references / name).write_text(speech().replace("\n", ".\n"))
+    archive.run("--ref", references, "--include", "a.txt")
+    archive.run("--ref", references, "--include", "b.txt")
+    assert [each["path"] for each in archive.report("scores.json")["files"]] == ["a.txt", "b.txt"]
+    assert archive.statuses() == {"a.txt": "current", "b.txt": "formatted"}
+    shutil.copy(archive.out / "a.txt", references / "a.txt")
+    archive.run("--ref", references)
+    assert archive.report("scores.json")["files"][0]["marks"]["f1"] == 1
+    written = (archive.out / "_reports" / "index.html").stat().st_mtime_ns
+    archive.run("--ref", references)
+    assert (archive.out / "_reports" / "index.html").stat().st_mtime_ns == written
+
+
+def test_a_sibling_reference_that_cannot_be_read_fails_every_run(archive, speech):
+    archive.put("a.txt", speech())
+    archive.put("a.ref.parquet", "no table")
+    assert "cannot be scored" in archive.run("--quiet", status=1).stderr
+    assert archive.run("--quiet", status=1).stderr == ""
+    assert archive.statuses() == {"a.txt": "current"}

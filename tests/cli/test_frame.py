@@ -1,0 +1,111 @@
+"""What all commands share."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from batchpunct import __version__
+from batchpunct.cli import COMMANDS
+
+RAW = "we took the early train to the coast and it was still dark when we got there\n"
+
+
+def batchpunct(*arguments, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "timeout": 120} | options
+    return subprocess.run([sys.executable, "-m", "batchpunct", *map(str, arguments)], **options)
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS])
+def test_help_is_short_and_ends_with_examples(cli, command):
+    text = cli(*command.split(), "--help").stdout
+    assert len(text.splitlines()) <= 70
+    assert f"batchpunct {command}" in text.split("Examples:\n")[1]
+
+
+def test_help_imports_nothing_heavy():
+    imported = batchpunct("--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr.split()
+    assert "click" in imported
+    assert not {"numpy", "onnxruntime", "pyarrow", "joblib", "chardet", "jinja2", "torch"} & set(imported)
+
+
+def test_version_names_the_models(cli):
+    first, *models = cli("--version").stdout.splitlines()
+    assert first == f"batchpunct {__version__}"
+    assert {"en", "en-fast"} <= {line.split()[1] for line in models}
+
+
+def test_options_come_from_variables_unless_given(cli, tmp_path):
+    (tmp_path / "a.txt").write_text(RAW)
+    out = tmp_path / "out"
+    env = {
+        "BATCHPUNCT_OUT": str(out),
+        "BATCHPUNCT_FAST": "1",
+        "BATCHPUNCT_DRY_RUN": "1",
+        "BATCHPUNCT_JOBS": "0",
+    }
+    assert "--jobs" in cli("run", tmp_path, env=env).stderr
+    assert cli("run", tmp_path, "--jobs", 1, env=env).stdout == "a.txt\n"
+    assert not out.exists()
+
+
+def test_shell_completion():
+    env = {"_BATCHPUNCT_COMPLETE": "bash_complete", "COMP_WORDS": "batchpunct run --dry", "COMP_CWORD": "2"}
+    assert batchpunct(env=os.environ | env).stdout == "plain,--dry-run\n"
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["--version"], ["run", "--help"], ["run", "-", "--fast"]])
+def test_a_closed_pipe_is_no_error(arguments):
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = batchpunct(*arguments, input=RAW, stdout=writer)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_a_run_goes_on_when_nobody_reads_its_messages(tmp_path):
+    (tmp_path / "a.parquet").write_text("no table")
+    (tmp_path / "b.txt").write_text(RAW)
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = batchpunct("run", tmp_path, "--out", tmp_path / "out", "--fast", stderr=writer)
+    os.close(writer)
+    assert (result.returncode, (tmp_path / "out" / "b.txt").exists()) == (1, True)
+
+
+def test_run_is_a_filter(cli):
+    result = cli("run", "-", "--fast", input=RAW.replace("\n", "\r\n").encode("utf-16"))
+    text = result.stdout_bytes.decode("utf-16")
+    assert (text[:7], text[-2:], text[-3] in ".?!", result.stderr) == ("We took", "\r\n", True, "")
+    assert cli("run", "-", input="").output == ""
+
+
+def test_the_filter_passes_on_a_language_without_a_model(cli):
+    german = "wir sind mit dem ersten zug an die küste gefahren und es war noch dunkel als wir ankamen\n"
+    result = cli("run", "-", input=german)
+    assert (result.exit_code, result.stdout, "German" in result.stderr) == (0, german, True)
+    assert cli("run", "-", "--strict", input=german).exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["."], "--out DIR"),
+        (["missing", "--out", "out"], "no file or folder named 'missing'"),
+        (["-", "."], "cannot be mixed"),
+        (["-", "--out", "out"], "leave out --out"),
+        ([".", "--out", "out", "--encoding", "rot13"], "--encoding utf-8"),
+        ([".", "--out", "out", "--model", "nothing"], "Name a bundled one"),
+        ([".", "--out", "out", "--lang", "fr"], "--model"),
+        ([".", "--out", "out", "--fast", "--window", 10, "--overlap", 10], "less than --window"),
+        ([".", "--out", "out", "--to", "srt", "--out-field", "text"], "leave out"),
+        ([".", "--out", "out", "--include", "*.srt"], "nothing to read"),
+        ([".", "--out", "a.txt/out"], "choose another --out"),
+    ],
+)
+def test_wrong_usage_says_what_to_do(cli, tmp_path, monkeypatch, arguments, advice):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.txt").write_text(RAW)
+    result = cli("run", *arguments)
+    assert (result.exit_code, advice in result.stderr) == (2, True), result.stderr

@@ -20,6 +20,7 @@ from batchpunct.text.languages import language_code, language_in_name, language_
 from batchpunct.text.passage import Passage
 
 if TYPE_CHECKING:
+    from batchpunct.models.base import Model
     from batchpunct.punctuator import Punctuator
 
 AUTO: Final = "auto"
@@ -60,7 +61,8 @@ class Router:
             raise UsageError(f"--overlap ({options.overlap}) must be less than --window ({options.window})")
         self.options = options
         self._bundled = bundled_names()
-        self._punctuators: dict[Path, Punctuator] = {}
+        self._models: dict[Path, Model] = {}
+        self._punctuators: dict[tuple[Path, str | None], Punctuator] = {}
         self._fingerprints: dict[Path | None, str] = {None: NO_MODEL}
         self._chosen = None if options.model is None else locate_model(options.model)
         # The language of all text, where the user has named one.
@@ -119,19 +121,26 @@ class Router:
         folder = self._folder(language) if language else self._chosen or self._folder("en")
         if folder is None:
             raise UsageError(skip_reason(language or "en"))
-        if folder not in self._punctuators:
+        if (folder, language) not in self._punctuators:
             from batchpunct.punctuator import Punctuator
 
             options = self.options
+            self._punctuators[folder, language] = Punctuator(
+                self._model(folder),
+                existing=options.existing,
+                window=options.window,
+                overlap=options.overlap,
+                language=language,
+            )
+        return self._punctuators[folder, language]
+
+    def _model(self, folder: Path) -> "Model":
+        if folder not in self._models:
+            from batchpunct.models.loading import load_model
+
             with warnings.catch_warnings(action="ignore", category=LicenceWarning):
-                self._punctuators[folder] = Punctuator(
-                    folder.absolute(),
-                    existing=options.existing,
-                    window=options.window,
-                    overlap=options.overlap,
-                    lookahead=options.lookahead,
-                )
-        return self._punctuators[folder]
+                self._models[folder] = load_model(folder, self.options.lookahead)
+        return self._models[folder]
 
     def _folder(self, language: str | None) -> Path | None:
         if self._chosen is not None and (not self._chosen_languages or language in self._chosen_languages):

@@ -12,7 +12,6 @@ from typing import Any, Final
 
 from batchpunct.errors import ModelError
 
-# These repeat `spec`, which imports numpy.
 SPEC_FILE: Final = "batchpunct.json"
 CARD_FILE: Final = "README.md"
 NETWORK_FILE: Final = "model.onnx"

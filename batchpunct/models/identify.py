@@ -13,14 +13,12 @@ def identify(words: Sequence[str], expected: str | None = None, *, is_record: bo
 
 
 def _letter_scores(text: str) -> dict[str, float]:
-    return dict(_identifier().rank(text))
+    # This leaves out the creoles and dialects that short texts in a major language are taken for.
+    return {code: score for code, score in _identifier().rank(text) if code in LANGUAGE_NAMES}
 
 
 @cache
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
-    # This leaves out the creoles and dialects that short texts in a major language are taken for.
-    identifier.set_languages([code for code in identifier.labels if code in LANGUAGE_NAMES])
-    return identifier
+    return LanguageIdentifier.from_model_file(MODEL_FILE)

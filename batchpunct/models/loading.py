@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,8 @@ from batchpunct.models.base import Model
 from batchpunct.models.card import LicenceWarning, read_card
 from batchpunct.models.files import LOOKAHEAD, PUBLISHED, files_in
 from batchpunct.models.locate import BUNDLED, locate_model
+from batchpunct.models.lookahead import load_lookahead, lookahead_spec
+from batchpunct.models.lookahead_settings import LookaheadSettings
 from batchpunct.models.spec_check import checked_spec
 from batchpunct.models.tagger import TAGGERS
 from batchpunct.text.passage import Passage
@@ -31,9 +33,9 @@ def load_model(name: str | os.PathLike[str], lookahead: int | None = None) -> Mo
     if card.licence_notice:
         warnings.warn(card.licence_notice, LicenceWarning, stacklevel=2)
     if files.kind == LOOKAHEAD:
-        from batchpunct.models.lookahead import load_lookahead
-
-        return load_lookahead(folder, spec if files.described else None, lookahead)
+        if not files.described:
+            spec = replace(lookahead_spec(card.name, LookaheadSettings()), **asdict(card))
+        return load_lookahead(folder, spec, lookahead)
     if files.kind == PUBLISHED:
         from batchpunct.models.published import load_published
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from batchpunct.errors import ModelError
-from batchpunct.models.spec import FORMAT_VERSION, SPEC_FILE, ModelSpec
+from batchpunct.models.files import SPEC_FILE
+from batchpunct.models.spec import FORMAT_VERSION, ModelSpec
 from batchpunct.text.labels import CASE_NAMES, MARK_NAMES
 from batchpunct.text.languages import NORMALISERS
 

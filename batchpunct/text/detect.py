@@ -8,7 +8,7 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Final
 
-from batchpunct.text.languages import COMMON_WORDS, FILLERS, NORMALISERS
+from batchpunct.text.languages import COMMON_ENDINGS, COMMON_WORDS, FILLERS, NORMALISERS
 from batchpunct.text.passage import Passage
 from batchpunct.text.words import CACHED_WORDS, LONGEST_WORD, parse_all
 
@@ -24,6 +24,8 @@ SHORT_RECORD: Final = 4
 _SETTLING_VOTES = 0.35
 _SETTLING_ENGLISH_VOTES = 0.6
 _LONG_TEXT = 24
+_INFLECTED_LENGTH = 6
+_VOTES_AN_ENDING = 2
 # The least lead over the runner-up, for a language that was not expected.
 _SETTLING_LEAD = 4
 # Added to a language's letter score: for each vote a word, and for being expected or the default.
@@ -67,7 +69,12 @@ def _common_votes(codes: Iterable[str], spell: Callable[[str], str]) -> dict[str
 
 
 _COMMON_VOTES = _common_votes(_CODES, str)
+_ENGLISH_VOTES = _common_votes(["en"], str)
 _LATIN_VOTES = _common_votes(["la"], NORMALISERS["latin"])
+_ENDING_VOTES = [
+    (tuple(endings.split()), _VOTES_AN_ENDING << 16 * _CODES.index(code))
+    for code, endings in COMMON_ENDINGS.items()
+]
 
 
 @lru_cache(maxsize=CACHED_WORDS)
@@ -77,7 +84,10 @@ def _votes(word: str) -> int:
         return _IN_OTHER_SCRIPT * min(1 + len(word) // 6, 7)
     if word in FILLERS or not _SPOKEN.fullmatch(word):
         return 0
-    return _IN_LATIN_LETTERS | (_COMMON_VOTES.get(word) or _LATIN_VOTES.get(NORMALISERS["latin"](word), 0))
+    votes = _COMMON_VOTES.get(word) or _LATIN_VOTES.get(NORMALISERS["latin"](word), 0)
+    if not votes and len(word) >= _INFLECTED_LENGTH:
+        votes = sum(vote for endings, vote in _ENDING_VOTES if word.endswith(endings))
+    return _IN_LATIN_LETTERS | votes
 
 
 def _count(words: Iterable[str]) -> tuple[int, ...]:
@@ -143,5 +153,5 @@ def _weigh(words: Sequence[str], expected: str, letter_scores: LetterScores) -> 
 
 
 def _has_clear_word(words: Iterable[str]) -> bool:
-    """Whether a common word of some length is there, which a name or a term seldom is."""
-    return any(len(word) > 3 and word in _COMMON_VOTES for word in words)
+    """Whether some longer word is common in another language than English, as a name or term seldom is."""
+    return any(len(word) > 3 and word in _COMMON_VOTES and word not in _ENGLISH_VOTES for word in words)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Final
@@ -43,6 +43,12 @@ LANGUAGES: Final[Mapping[str, Language]] = {
     "fr": Language("French"),
 }
 UNLISTED: Final = Language("unlisted")
+
+
+def language_of(codes: Sequence[str]) -> Language:
+    """The data for a model's language, if it has just one."""
+    return LANGUAGES.get(codes[0], UNLISTED) if len(codes) == 1 else UNLISTED
+
 
 # The word parser runs before a language is known, so it takes these from all of them.
 DOTTED_WORDS: Final = frozenset[str]().union(
@@ -183,6 +189,15 @@ COMMON_WORDS: Final[Mapping[str, str]] = {
     "ro": """
         și şi de în să nu la a o că pe ce este un cu mai din care pentru e se am ai ca dar sunt asta te mă
         fost bine eu tu el aici acum foarte da are cum
+    """,
+}
+# Inflected languages repeat few words, but their longer words end alike.
+COMMON_ENDINGS: Final[Mapping[str, str]] = {
+    "fi": """
+        ssä llä stä ltä ttä ään iin inen ksi ksen nyt iden taan maan issa ossa illa alla uus tää ttu iä öä
+    """,
+    "la": """
+        ibus orum arum tur ium tum tam iam ae tis unt bat bant sset isse ndum mque sque onem onis tem uit
     """,
 }
 # Said in any language, so evidence for none.

@@ -94,7 +94,9 @@ class PieceGraph:
 
     def _run(self, window: Window) -> list[NDArray[Any]]:
         length = max(len(window.ids), self._least_pieces)
-        inputs = {name: _INPUTS[name](window, length).astype(kind) for name, kind in self._types.items()}
+        inputs: dict[str, NDArray[Any]] = {
+            name: _INPUTS[name](window, length).astype(kind) for name, kind in self._types.items()
+        }
         return self._session.run(None, inputs)  # type: ignore[no-any-return]
 
     def _read_heads(self, outputs: Iterable[Floats], mark_at: Indices, case_at: Indices) -> Reading:

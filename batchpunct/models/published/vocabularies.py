@@ -2,6 +2,7 @@
 
 import json
 import re
+import struct
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -76,7 +77,7 @@ def _read(path: Path, options: Mapping[str, Any]) -> Vocabulary:
         pieces = SentencePieces.read(path)
         ids = _numbered(pieces.texts)
         return Vocabulary(path, pieces.split, ids, [ids["<s>"]], [ids["</s>"]], pieces.unknown, pieces.texts)
-    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, struct.error) as error:
         raise ModelError(f"{path} is no vocabulary that we can read: {error!r}") from error
 
 

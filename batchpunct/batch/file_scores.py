@@ -56,8 +56,10 @@ def run_sources(output: Path, reference: Path, reading: ReadOptions) -> tuple[So
     written = plain
     if reading.to is not None:
         written = ReadOptions()
+    elif reading.out_field is not None and not reading.fields:
+        written = replace(reading, finished=True)
     elif reading.out_field is not None:
-        beside = ("".join(field.rpartition(".")[:2]) + reading.out_field for field in reading.fields or [""])
+        beside = ("".join(field.rpartition(".")[:2]) + reading.out_field for field in reading.fields)
         written = replace(plain, fields=tuple(dict.fromkeys(beside)))
     ref = reference_source(reference, plain)
     if plain.fields and not _is_readable(ref):

@@ -57,7 +57,9 @@ class Transcript:
 
     @property
     def problems(self) -> list[str]:
-        return [f"{self.source.role} {self.source.path}: {each}" for each in self.document.problems]
+        # Formats word these for a run, which writes the file again.
+        causes = (each.replace("copied as it is", "left out") for each in self.document.problems)
+        return [f"{self.source.role} {self.source.path}: {cause}" for cause in causes]
 
     def close(self) -> None:
         self._reader.close()

@@ -1,6 +1,5 @@
 """Finding the reference of a transcript. A run with nothing to do imports this, so it stays light."""
 
-import glob
 import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -17,13 +16,17 @@ class Partners:
     """Files by name, else by the name less its extension, else by that in any letter case."""
 
     def __init__(self, files: Mapping[str, Path]) -> None:
-        self.files = files
+        self.files: dict[str, Path] = {}
         self._stems: dict[str, str] = {}
         self._loose_stems: dict[str, str] = {}
         # Of several formats, plain text is the likeliest to be a person's transcript.
         for name in sorted(files, key=lambda name: (format_of(name) != "txt", name)):
-            self._stems.setdefault(_stem(name), name)
-            self._loose_stems.setdefault(_loose_stem(name), name)
+            self.add(name, files[name])
+
+    def add(self, name: str, path: Path) -> None:
+        self.files[name] = path
+        self._stems.setdefault(_stem(name), name)
+        self._loose_stems.setdefault(_loose_stem(name), name)
 
     def find(self, name: str) -> str | None:
         if name in self.files:
@@ -41,8 +44,11 @@ class References:
         # What should have been read but cannot be, with the cause.
         self.unreadable = listing.unreadable
         self._lone_file = None if root is None or root.is_dir() else listing.files.get(root.name)
+        self._beside_lone_files = Partners({})
+        # Each is listed once, however many of its files are named.
+        self._folders: dict[Path, Partners] = {}
         # `NAME.ref.EXT` comes first, since the tree may be the one that holds the transcripts.
-        self._places = [Partners(listing.references), Partners(listing.files)]
+        self._places = [Partners(listing.references), Partners(listing.files), self._beside_lone_files]
         self._used: set[str] = set()
 
     def __bool__(self) -> bool:
@@ -57,10 +63,11 @@ class References:
             self._places[1] = Partners({source.name: self._lone_file})
             self._lone_file = None
         else:
-            stem = _stem(source.name)
-            for path in sorted(source.parent.glob(glob.escape(stem) + ".[rR][eE][fF].*")):
-                if (extension := extension_of(path.name)) and len(_stem(path.name)) == len(f"{stem}.ref"):
-                    self._places.append(Partners({stem + extension: path}))
+            if source.parent not in self._folders:
+                self._folders[source.parent] = _references_in(source.parent)
+            beside = self._folders[source.parent]
+            if found := beside.find(source.name):
+                self._beside_lone_files.add(source.name, beside.files[found])
 
     def find(self, name: str) -> Path | None:
         for place in self._places:
@@ -74,6 +81,15 @@ class References:
         return sorted(
             {name for place in self._places for name in place.files if _stem(name) not in self._used}
         )
+
+
+def _references_in(folder: Path) -> Partners:
+    found = {}
+    for path in folder.glob("*.[rR][eE][fF].*"):
+        stem = _stem(path.name)
+        if format_of(path.name) and stem.lower().endswith(".ref"):
+            found[stem[: -len(".ref")] + path.name[len(stem) :]] = path
+    return Partners(found)
 
 
 def _stem(name: str) -> str:

@@ -14,6 +14,8 @@ _MOST_LISTED = 20
 
 
 def headline(report: Report) -> str:
+    if not report.files:
+        return "No output was scored against a reference."
     total = report.total
     scores = ", ".join(f"{name} {figure(total[name]['f1'])}" for name in _MAIN_SCORES)
     return f"F1 against {count(len(report.files), 'reference')}: {scores}"
@@ -36,7 +38,10 @@ def show_report(report: Report, *, as_json: bool) -> None:
         say(f"unmatched: {len(report.unmatched) - _MOST_LISTED:,} more; --json lists them all")
     if any(each.record and each.record.startswith("#") for each in report.unmatched):
         say("The records do not all pair up, so scores may be off. Name what pairs them with --id-field.")
-    if bare := [each["path"] for each in report.files if each["words"] and not each["marks"]["support"]]:
+    scored = ((path, each.counts) for path, each in report.scored.items() if each.counts)
+    if bare := [
+        path for path, counts in scored if (counts.words or counts.word_errors) and not counts.can_judge()[0]
+    ]:
         others = f" and {count(len(bare) - 1, 'other file')}" if len(bare) > 1 else ""
         say(f"The reference has no marks for {bare[0]}{others}, so none are scored. Is it finished text?")
     for problem in report.problems:

@@ -8,7 +8,7 @@ import numpy as np
 
 from batchpunct.text.labels import Labels
 from batchpunct.text.passage import Passage
-from batchpunct.text.speech import Speech, _hand_back
+from batchpunct.text.speech import Speech, hand_back
 from batchpunct.text.words import CACHED_WORDS, CASE_MASK, CASE_SHIFT, IS_WORD, LONGEST_WORD, MARK_MASK, parse
 
 _CODE_BITS = 8
@@ -68,7 +68,7 @@ class TextBuilder:
         cuts = self._record_ends[:-1]
         if not is_word.all():
             unused_gaps = np.zeros(len(keys), np.float32), np.zeros_like(marks)
-            _hand_back(is_word, np.array(self._passage_bounds), marks, *unused_gaps)
+            hand_back(is_word, np.array(self._passage_bounds), marks, *unused_gaps)
             keys, codes, marks = keys[is_word], codes[is_word], marks[is_word]
             cuts = (cuts - np.searchsorted(np.flatnonzero(~is_word), cuts)).tolist()
         keys >>= _CODE_BITS

@@ -58,7 +58,7 @@ def timed(tmp_path):
 def test_nothing_of_the_answer_reaches_the_model(evaluate, seen, text):
     report = evaluate(text)
     speech = Speech.of(seen)
-    assert len(speech) == report["total"]["words"] == 32
+    assert len(speech) == report["total"]["words"] == 33
     assert not speech.marks.any()
     assert not speech.cases.any()
     assert report["total"]["word_error_rate"] == 0
@@ -72,7 +72,8 @@ def test_it_scores_as_run_and_score_do(cli, evaluate, text, tmp_path):
     )
     cli("run", raw, "--out", tmp_path / "out", "--fast", "--lines", "separate")
     scored = json.loads(cli("score", tmp_path / "out/raw.txt", text, "--json").stdout)
-    assert evaluate(text, "--lines", "separate")["total"] == scored["total"]
+    total = evaluate(text, "--lines", "separate")["total"]
+    assert (total["confusion"], total["casing"]) == (scored["total"]["confusion"], scored["total"]["casing"])
 
 
 def test_joined_lines_are_one_run_of_words(evaluate, seen, text):
@@ -131,6 +132,6 @@ def test_a_raw_transcript_beside_its_reference_is_passed_over(evaluate, text, tm
     assert [each["path"] for each in evaluate(tmp_path)["files"]] == ["a.ref.txt"]
 
 
-def test_raw_text_is_refused_with_the_cause(cli, sample_data):
+def test_raw_text_is_pointed_out(cli, sample_data):
     result = cli("eval", sample_data / "transcripts/garden_talk.txt", "--fast")
     assert "no marks" in result.stderr

@@ -132,6 +132,22 @@ def test_one_bad_file_does_not_stop_the_rest(score, hyp, ref):
     assert f"reference {ref / 'a.parquet'}" in report["problems"][0]["message"]
 
 
+def test_a_broken_line_is_named_and_keeps_its_place(score, hyp, ref):
+    path = write(hyp / "a.jsonl", [HYP[0], "lost", HYP[1]])
+    path.write_text(path.read_text().replace('"lost"}', '"lo'))
+    report = score(path, write(ref / "a.jsonl", [REF[0], "lost", REF[1]]), status=1)
+    assert report["total"]["marks"] == MARKS
+    assert "line 2 was left out" in report["problems"][0]["message"]
+
+
+@pytest.mark.parametrize("text", ["", "well anna left"])
+def test_a_reference_that_is_not_finished_is_pointed_out(cli, hyp, ref, text):
+    assert (
+        "has no marks for a.txt"
+        in cli("score", write(hyp / "a.txt", HYP), write(ref / "a.txt", [text])).stderr
+    )
+
+
 def test_json_that_is_no_transcript_is_skipped(score, hyp, ref):
     for folder, lines in (hyp, HYP), (ref, REF):
         write(folder / "a.txt", lines)

@@ -17,6 +17,10 @@ def digest_of(paths: Iterable[Path]) -> str:
     """Names the content of one or more files."""
     digests = []
     for path in paths:
+        # hashlib.file_digest would clear a large buffer for every small file.
+        digest = hashlib.sha256()
         with path.open("rb", buffering=0) as file:
-            digests.append(hashlib.file_digest(file, "sha256").hexdigest()[:32])
+            while chunk := file.read(1 << 16):
+                digest.update(chunk)
+        digests.append(digest.hexdigest()[:32])
     return "+".join(digests)

@@ -9,16 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
+from batchpunct.batch.pieces import Piece, Restorer, restore_here
 from batchpunct.batch.plan import Job
-from batchpunct.batch.restore_file import (
-    PACKED,
-    Attempt,
-    Piece,
-    Restorer,
-    failure,
-    restore_files,
-    restore_here,
-)
+from batchpunct.batch.restore_file import PACKED, Attempt, restore_files
 from batchpunct.batch.settings import Settings
 from batchpunct.batch.spread import restore_spread
 from batchpunct.batch.workers import DIED_TWICE, WAKE_SECONDS, WorkerDiedError, Workers
@@ -30,6 +23,8 @@ from batchpunct.router import Restored
 SMALL_JOB: Final = 32_000
 _WORK_PER_FILE: Final = 200
 _UNPACKING: Final = 3
+# The files of a group are open together.
+_GROUP_FILES: Final = 128
 _TASKS_PER_WORKER: Final = 3
 # Parsing a larger file whole could exhaust memory, which must cost a worker and not the run.
 _LARGEST_PARSED_HERE: Final = 16 << 20
@@ -128,7 +123,7 @@ class Dispatcher:
         for job in jobs:
             group.append(job)
             work += work_in(job)
-            if work >= self._pace.group:
+            if work >= self._pace.group or len(group) == _GROUP_FILES:
                 yield _Task(group)
                 group, work = [], 0
         if group:
@@ -178,7 +173,7 @@ class Dispatcher:
                 attempts += future.result()
             elif task.suspect:
                 finished += task.jobs
-                attempts.append(failure(task.jobs[0], DIED_TWICE))
+                attempts.append(Attempt(task.jobs[0].entry().failed(DIED_TWICE), lasting=False))
             else:
                 self._waiting.extendleft(_Task([job], suspect=len(task.jobs) == 1) for job in task.jobs)
         self._top_up(workers)

@@ -46,8 +46,7 @@ class Ledger:
         except UsageError:
             raise
         except (BatchpunctError, OSError) as error:
-            first = job.sources[0]
-            return _failed(Entry(job.output, first.name, str(first.path)), error)
+            return job.entry().failed(cause_of(error))
 
     def _check_place(self, job: Job, status: os.stat_result | None) -> None:
         if status is None:
@@ -99,12 +98,10 @@ class Ledger:
 
     def obstacle(self, job: Job) -> Entry | None:
         """For a dry run: the failure in store for a job whose output's place is taken."""
-        first = job.sources[0]
-        entry = Entry(job.output, first.name, str(first.path))
         try:
-            self._claim(entry, has_output=True)
+            self._claim(job.entry(), has_output=True)
         except (BatchpunctError, OSError) as error:
-            return _failed(entry, error)
+            return job.entry().failed(cause_of(error))
         return None
 
     def commit(self, attempts: list[Attempt]) -> list[Entry]:
@@ -127,7 +124,7 @@ class Ledger:
                 refusal = refusal or self._move_in(entry, staged)
                 if refusal:
                     (self._folder.staging / staged).unlink(missing_ok=True)
-            ended.append(_failed(entry, refusal) if refusal else entry)
+            ended.append(entry.failed(cause_of(refusal)) if refusal else entry)
         return ended
 
     def _claim(self, entry: Entry, has_output: bool) -> None:
@@ -152,7 +149,3 @@ class Ledger:
             return error
         entry.earlier_digest = ""
         return None
-
-
-def _failed(entry: Entry, error: Exception) -> Entry:
-    return Entry(entry.output, entry.name, entry.source, status="failed", message=cause_of(error))

@@ -10,6 +10,7 @@ from typing import Final, NamedTuple
 
 from batchpunct.batch.content import Stamp, stamp_of
 from batchpunct.batch.references import References
+from batchpunct.batch.state import Entry
 from batchpunct.batch.walk import walk
 from batchpunct.errors import UsageError
 from batchpunct.formats import extension_of
@@ -35,6 +36,9 @@ class Job:
     @property
     def size(self) -> int:
         return max(source.size for source in self.sources)
+
+    def entry(self) -> Entry:
+        return Entry(self.output, self.sources[0].name, str(self.sources[0].path))
 
 
 class Unreadable(NamedTuple):

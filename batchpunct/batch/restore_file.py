@@ -1,63 +1,37 @@
-"""The work on one file, in whichever process: read it, restore it and stage its output."""
+"""The work on whole files, in whichever process: read them, restore them and stage their outputs."""
 
 import os
 import shutil
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, Final, NamedTuple
+from typing import Final, NamedTuple
 
 from batchpunct import __version__
 from batchpunct.batch.content import digest_of
+from batchpunct.batch.pieces import (
+    Piece,
+    Restorer,
+    Tally,
+    pieces_of,
+    restore_here,
+    restore_together,
+    write_restored,
+)
 from batchpunct.batch.plan import Job, Source
 from batchpunct.batch.settings import Settings
 from batchpunct.batch.state import Entry
 from batchpunct.errors import BatchpunctError, InputError, ModelError, NotATranscriptError, UsageError
 from batchpunct.formats import open_document
-from batchpunct.formats.base import Block, Document, ReadOptions
-from batchpunct.router import ModelOptions, Restored, router_for, skip_reason
+from batchpunct.formats.base import Document, ReadOptions
+from batchpunct.router import router_for
 
-_PROBLEMS_NAMED: Final = 10
-_FLUSHING_THREADS: Final = 16
-# Rewriting these changes their bytes even where no word changes.
+# Their size on disk says little of their text, and rewriting changes their bytes even where no word does.
 PACKED: Final = (".gz", ".parquet")
-
-
-class Piece(NamedTuple):
-    """A block, with what the router must know of its file."""
-
-    block: Block
-    language: str | None
-    has_records: bool
-
-
-# Restores pieces in order, here or on workers.
-Restorer = Callable[[Iterable[Piece]], Iterator[tuple[Block, Restored]]]
-
-
-@dataclass
-class Tally:
-    """What restoring a file came to. The counters hold words by language."""
-
-    served: Counter[str] = field(default_factory=Counter)
-    skipped: Counter[str] = field(default_factory=Counter)
-    edited: bool = False
-    problems: list[str] = field(default_factory=list)
-
-    @property
-    def message(self) -> str | None:
-        parts = self.problems[:_PROBLEMS_NAMED]
-        if len(self.problems) > _PROBLEMS_NAMED:
-            parts.append(f"and {len(self.problems) - _PROBLEMS_NAMED:,} more")
-        if parts:
-            parts.append("the rest is formatted")
-        partly = bool(self.served) or len(self.skipped) > 1
-        for language, words in self.skipped.most_common(_PROBLEMS_NAMED):
-            parts.append(f"{words:,} words left as they are: " * partly + skip_reason(language))
-        return "; ".join(parts) or None
+_SMALL_BYTES: Final = 16_000
+_FLUSHING_THREADS: Final = 16
 
 
 class Attempt(NamedTuple):
@@ -68,36 +42,6 @@ class Attempt(NamedTuple):
     lasting: bool = True
 
 
-def restore_here(models: ModelOptions, pieces: Iterable[Piece]) -> Iterator[tuple[Block, Restored]]:
-    router = router_for(models)
-    for block, language, has_records in pieces:
-        yield block, router.restore(block.passages, language, has_records)
-
-
-def restore_document(
-    document: Document, name: str, target: BinaryIO, models: ModelOptions, restorer: Restorer
-) -> Tally:
-    tally = Tally()
-
-    def counted(results: Iterable[tuple[Block, Restored]]) -> Iterator[tuple[Block, list[list[str]]]]:
-        for block, restored in results:
-            tally.served.update(restored.languages)
-            tally.skipped.update(restored.skipped)
-            tally.edited = tally.edited or restored.tokens != [each.tokens for each in block.passages]
-            yield block, restored.tokens
-
-    document.write(target, counted(restorer(_pieces(document, name, models))))
-    tally.problems = document.problems
-    return tally
-
-
-def _pieces(document: Document, name: str, models: ModelOptions) -> Iterator[Piece]:
-    router, language = router_for(models), None
-    for block in document.blocks():
-        language = language or router.language_of(block.passages, name, document.language)
-        yield Piece(block, language, document.has_records)
-
-
 def restore_files(
     jobs: list[Job], settings: Settings, staging: Path, label: str, restorer: Restorer | None = None
 ) -> list[Attempt]:
@@ -105,41 +49,116 @@ def restore_files(
 
     Raises only what no file could escape: UsageError and ModelError.
     """
-    restorer = restorer or partial(restore_here, settings.models)
     # A cluster may run a task twice at once, so names differ with each attempt.
     prefix = f"{label}.{os.urandom(4).hex()}"
-    attempts = [
-        _attempt(job, settings, staging / f"{prefix}.{number}", restorer) for number, job in enumerate(jobs)
-    ]
+    files = [_File(job, settings, staging / f"{prefix}.{at}") for at, job in enumerate(jobs)]
+    try:
+        restorer = restorer or _restorer_for(files, settings)
+        attempts = [file.stage(restorer) for file in files]
+    finally:
+        for file in files:
+            file.close()
     if len(attempts) == 1:
-        return [_flushed(staging, attempts[0])]
+        return _flushed(staging, attempts)
     # Flushes that wait together share one commit of the file system's journal.
     with ThreadPoolExecutor(_FLUSHING_THREADS) as threads:
-        return list(threads.map(partial(_flushed, staging), attempts))
+        shares = (attempts[first::_FLUSHING_THREADS] for first in range(min(len(jobs), _FLUSHING_THREADS)))
+        return [each for share in threads.map(partial(_flushed, staging), shares) for each in share]
 
 
-def failure(job: Job, message: str) -> Attempt:
-    first = job.sources[0]
-    return Attempt(Entry(job.output, first.name, str(first.path), message=message), lasting=False)
-
-
-def _attempt(job: Job, settings: Settings, staged: Path, restorer: Restorer) -> Attempt:
-    first = job.sources[0]
-    options = settings.shaping([source.name for source in job.sources])
-    entry = Entry(job.output, first.name, str(first.path), job.stamp, options=options, release=__version__)
+def _restorer_for(files: list["_File"], settings: Settings) -> Restorer:
+    pieces = [piece for file in files for piece in file.read_if_small()]
     try:
-        entry.source_digest = digest_of(source.path for source in job.sources)
-        source = _finest(job.sources, settings.reading)
+        return restore_together(settings.models, pieces)
+    except Exception:
+        # One at a time, the fault comes back for the file that causes it.
+        return partial(restore_here, settings.models)
+
+
+class _File:
+    def __init__(self, job: Job, settings: Settings, staged: Path) -> None:
+        self._job, self._settings, self._staged = job, settings, staged
+        self._source = job.sources[0]
+        self._entry = job.entry()
+        self._entry.source_stamp, self._entry.release = job.stamp, __version__
+        self._entry.options = settings.shaping([source.name for source in job.sources])
+        self._resources = ExitStack()
+        self._read: tuple[Document, list[Piece]] | None = None
+
+    def close(self) -> None:
+        self._resources.close()
+        self._read = None
+
+    def read_if_small(self) -> list[Piece]:
+        if self._job.size > _SMALL_BYTES or any(
+            each.name.lower().endswith(PACKED) for each in self._job.sources
+        ):
+            return []
+        try:
+            document, pieces = self._open()
+            self._read = document, list(pieces)
+        except Exception:
+            # `stage` will meet the same error, and report it.
+            self.close()
+            return []
+        return self._read[1]
+
+    def _open(self) -> tuple[Document, Iterable[Piece]]:
+        entry, reading = self._entry, self._settings.reading
+        entry.source_digest = digest_of(source.path for source in self._job.sources)
+        self._source = source = _finest(self._job.sources, reading)
         entry.name, entry.source = source.name, str(source.path)
-        _stage(source, entry, settings, staged, restorer)
-    except (UsageError, ModelError):
-        raise
-    except Exception as error:
-        staged.unlink(missing_ok=True)
-        entry.status = "skipped" if isinstance(error, NotATranscriptError) else "failed"
-        entry.message = cause_of(error)
-        return Attempt(entry, lasting=isinstance(error, InputError))
-    return Attempt(entry, staged.name)
+        document = self._resources.enter_context(open_document(source.path, reading))
+        return document, pieces_of(document, source.path.name, self._settings.models)
+
+    def stage(self, restorer: Restorer) -> Attempt:
+        entry = self._entry
+        try:
+            self._write(restorer)
+        except (UsageError, ModelError):
+            raise
+        except Exception as error:
+            self._staged.unlink(missing_ok=True)
+            entry.status = "skipped" if isinstance(error, NotATranscriptError) else "failed"
+            entry.message = cause_of(error)
+            return Attempt(entry, lasting=isinstance(error, InputError))
+        return Attempt(entry, self._staged.name)
+
+    def _write(self, restorer: Restorer) -> None:
+        entry, reading = self._entry, self._settings.reading
+        try:
+            # As a `with`, so that the format can explain an error of its library.
+            with self._resources:
+                document, pieces = self._read or self._open()
+                with self._staged.open("xb") as target:
+                    tally = write_restored(document, target, restorer(pieces))
+        except NotATranscriptError as error:
+            if reading.to:
+                raise
+            shutil.copyfile(self._source.path, self._staged)
+            entry.status, entry.message, entry.output_digest = (
+                "skipped",
+                str(error),
+                digest_of([self._staged]),
+            )
+            return
+        if not (tally.edited or reading.to or reading.out_field) and entry.name.lower().endswith(PACKED):
+            shutil.copyfile(self._source.path, self._staged)
+        entry.output_digest = digest_of([self._staged])
+        self._note(tally)
+
+    def _note(self, tally: Tally) -> None:
+        entry, router = self._entry, router_for(self._settings.models)
+        words = tally.served + tally.skipped
+        entry.models = {language: router.fingerprint(language) for language in sorted(words)}
+        entry.language = max(words, key=words.__getitem__, default=None)
+        entry.words, entry.skipped_words, entry.message = words.total(), tally.skipped.total(), tally.message
+        if tally.problems:
+            entry.status = "failed"
+        elif tally.skipped and not tally.served:
+            entry.status = "skipped"
+        else:
+            entry.status = "unchanged" if entry.output_digest == entry.source_digest else "formatted"
 
 
 def _finest(sources: list[Source], reading: ReadOptions) -> Source:
@@ -151,46 +170,18 @@ def _finest(sources: list[Source], reading: ReadOptions) -> Source:
     return max(sources, key=lambda each: time_fineness(each.path, reading))
 
 
-def _stage(source: Source, entry: Entry, settings: Settings, staged: Path, restorer: Restorer) -> None:
-    reading = settings.reading
-    try:
-        with open_document(source.path, reading) as document, staged.open("xb") as target:
-            tally = restore_document(document, source.path.name, target, settings.models, restorer)
-    except NotATranscriptError as error:
-        if reading.to:
-            raise
-        shutil.copyfile(source.path, staged)
-        entry.status, entry.message, entry.output_digest = "skipped", str(error), digest_of([staged])
-        return
-    if not (tally.edited or reading.to or reading.out_field) and source.name.lower().endswith(PACKED):
-        shutil.copyfile(source.path, staged)
-    entry.output_digest = digest_of([staged])
-    words = tally.served + tally.skipped
-    entry.models = {language: router_for(settings.models).fingerprint(language) for language in sorted(words)}
-    entry.language = max(words, key=words.__getitem__, default=None)
-    entry.words, entry.skipped_words, entry.message = words.total(), tally.skipped.total(), tally.message
-    if tally.problems:
-        entry.status = "failed"
-    elif tally.skipped and not tally.served:
-        entry.status = "skipped"
-    else:
-        entry.status = "unchanged" if entry.output_digest == entry.source_digest else "formatted"
-
-
-def _flushed(staging: Path, attempt: Attempt) -> Attempt:
-    if attempt.staged is None:
-        return attempt
-    try:
-        # Windows flushes only what is open for writing.
-        descriptor = os.open(f"{staging}{os.sep}{attempt.staged}", os.O_WRONLY)
+def _flushed(staging: Path, attempts: list[Attempt]) -> list[Attempt]:
+    flushed = []
+    for attempt in attempts:
         try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-    except OSError as error:
-        attempt.entry.status, attempt.entry.message = "failed", cause_of(error)
-        return Attempt(attempt.entry, lasting=False)
-    return attempt
+            if attempt.staged is not None:
+                # Windows flushes only what is open for writing.
+                with open(f"{staging}{os.sep}{attempt.staged}", "r+b", buffering=0) as file:  # noqa: PTH123
+                    os.fsync(file.fileno())
+            flushed.append(attempt)
+        except OSError as error:
+            flushed.append(Attempt(attempt.entry.failed(cause_of(error)), lasting=False))
+    return flushed
 
 
 def cause_of(error: Exception) -> str:

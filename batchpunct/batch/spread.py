@@ -7,7 +7,7 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any, Final, NamedTuple
 
-from batchpunct.batch.restore_file import Piece
+from batchpunct.batch.pieces import Piece
 from batchpunct.batch.workers import DIED_TWICE, WorkerDiedError, Workers
 from batchpunct.formats.base import BLOCK_TOKENS, Block
 from batchpunct.router import ModelOptions, Restored, router_for

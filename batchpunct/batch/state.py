@@ -51,6 +51,10 @@ class Entry:
     scores: str = ""
     scores_key: str = ""
 
+    def failed(self, message: str) -> "Entry":
+        """The same file, ending without an output."""
+        return Entry(self.output, self.name, self.source, status="failed", message=message)
+
 
 class State:
     def __init__(self, path: Path) -> None:

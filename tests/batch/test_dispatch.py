@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from batchpunct.batch import dispatch, spread
-from batchpunct.batch.restore_file import Piece
+from batchpunct.batch.pieces import Piece
 from batchpunct.router import ModelOptions
 from batchpunct.text.passage import Passage
 
@@ -39,6 +39,22 @@ def test_many_jobs_give_the_bytes_of_one(archive, speech, spread_files):
     archive.run("--jobs", 3)
     assert len(spread_files) == 3
     assert archive.outputs() == archive.undisturbed()
+
+
+def test_a_file_comes_out_the_same_alone_and_among_others(cli, wild, tmp_path):
+    """Small files share their calls to the model, whether raw, finished, in capitals or in French."""
+    cli("run", wild, "--out", tmp_path / "together", "--fast", "--jobs", 2)
+    report = json.loads((tmp_path / "together" / "_reports" / "run.json").read_bytes())
+    small = [
+        each for each in report["files"] if each["output"] and (wild / each["path"]).stat().st_size < 16_000
+    ]
+    assert len(small) > 50
+    for number, each in enumerate(small):
+        source, out = wild / each["path"], tmp_path / str(number)
+        cli("run", source, "--out", out, "--fast")
+        assert (out / source.name).read_bytes() == (tmp_path / "together" / each["path"]).read_bytes(), source
+        (alone,) = json.loads((out / "_reports" / "run.json").read_bytes())["files"]
+        assert alone | {"path": each["path"], "output": each["output"]} == each
 
 
 def test_a_spread_file_that_fails_late_fails_alone(archive, speech, spread_files):

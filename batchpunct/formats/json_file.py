@@ -1,5 +1,6 @@
 """JSON and JSON Lines, packed with gzip or not. The content tells which; the name settles doubts."""
 
+import gc
 import gzip
 import zlib
 from collections.abc import Iterable, Iterator
@@ -51,16 +52,17 @@ class JsonDocument:
         read: list[str] = []
         if _is_lines(self._first_lines(chunks, read, named_lines), named_lines):
             self._dealer = Dealer(options)
-            self._parcels = self._lines(chain(_drained(read), chunks))
+            self._blocks = self._dealer.deal(self._lines(chain(_drained(read), chunks)), size)
         else:
-            self._read_whole(chain(_drained(read), chunks))
+            with _collector_paused():
+                self._read_whole(chain(_drained(read), chunks))
 
     @property
     def has_records(self) -> bool:
         return self._dealer.has_records
 
     def blocks(self) -> Iterator[Block]:
-        return self._dealer.deal(self._parcels, self._size)
+        return self._blocks
 
     def write(self, target: BinaryIO, restored: Iterable[tuple[Block, list[list[str]]]]) -> None:
         with ExitStack() as stack:
@@ -158,7 +160,22 @@ class JsonDocument:
             self.language = _declared_language(records[0])
             is_table = options.id_field in records[0]
         self._dealer = Dealer(options, is_table, CERTAIN if len(source.values) > 1 else LIKELY)
-        self._parcels = iter([(Parcel(source, 0, self._size), records)])
+        source.values = []
+        self._blocks = self._dealer.deal([(Parcel(source, 0, self._size), records)], self._size)
+        if not is_table:
+            self._blocks = iter(list(self._blocks))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large file makes millions of objects and no cycle. Searching them would take as long as parsing."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 @contextmanager

@@ -37,7 +37,7 @@ class JsonSource:
     calls for that word hands out the numbered strings in order.
     """
 
-    __slots__ = ("_parts", "values")
+    __slots__ = ("_parts", "_strings", "values")
 
     def __init__(self, text: str) -> None:
         # For each literal: nothing, what comes before it, and itself.
@@ -55,8 +55,10 @@ class JsonSource:
     def _parse(self, skeleton: str) -> list[Any]:
         if self._parts.pop() != _LAST_LITERAL:
             raise json.JSONDecodeError("Expecting value", skeleton, len(skeleton))
-        strings = _PLAIN.raw_decode(f"[{','.join(self._parts[2::3])}]")[0]
-        leaves = [leaf if type(leaf[1]) is str else None for leaf in enumerate(strings)]
+        self._strings = _PLAIN.raw_decode(f"[{','.join(self._parts[2::3])}]")[0]
+        leaves: list[Any] = list(enumerate(self._strings))
+        if float in map(type, self._strings):
+            leaves = [leaf if type(leaf[1]) is str else None for leaf in leaves]
         decoder = partial(json.JSONDecoder, strict=False)
         try:
             return _decode_all(decoder(parse_constant=partial(next, iter(leaves))), skeleton)
@@ -74,9 +76,10 @@ class JsonSource:
 
     def splice(self, texts: Mapping[int, str]) -> str:
         """The whole text, with new texts for numbered strings."""
-        parts = self._parts.copy()
+        parts, strings = self._parts.copy(), self._strings
         for number, text in texts.items():
-            parts[3 * number + 2] = _respell(parts[3 * number + 2], text)
+            if text != strings[number]:
+                parts[3 * number + 2] = _respell(parts[3 * number + 2], text)
         return "".join(parts)
 
 
@@ -92,8 +95,11 @@ def _decode_all(decoder: json.JSONDecoder, text: str) -> list[Any]:
 def _is_too_deep(skeleton: str) -> bool:
     if len(skeleton) <= DEEPEST or skeleton.count("[") + skeleton.count("{") <= DEEPEST:
         return False
-    unescaped = skeleton.replace("\\\\", "").replace('\\"', "").encode(errors="replace")
-    outside_keys = unescaped.translate(None, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')[::2]
+    if "\\" in skeleton:
+        skeleton = skeleton.replace("\\\\", "").replace('\\"', "")
+    outside_keys = (
+        skeleton.encode(errors="replace").translate(None, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')[::2]
+    )
     return any(map(DEEPEST.__lt__, accumulate(map(_STEPS.__getitem__, b"".join(outside_keys)))))
 
 

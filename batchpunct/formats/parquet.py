@@ -19,7 +19,7 @@ from batchpunct.formats.parquet_columns import Route, Rows, farthest_time, sampl
 from batchpunct.formats.parquet_writer import write_like
 from batchpunct.formats.records.dealer import Dealer, Parcel, edited_parcels
 from batchpunct.formats.records.keys import BESIDE_TEXT, CERTAIN, KNOWN, Edits, plain, split_path
-from batchpunct.formats.records.reader import RecordReader, note_problem
+from batchpunct.formats.records.reader import note_problem
 
 _BATCH_BYTES: Final = 2 << 20
 _BATCH_ROWS: Final = 1024
@@ -83,7 +83,7 @@ class ParquetDocument:
         """The columns that hold speech. A row made up from the schema tells, before any is read."""
         routes: list[Route] = []
         row = sample(pa.struct(list(self._schema)), routes)
-        reader = RecordReader(self._options)
+        reader = self._dealer.reader
         edits: Edits = {}
         for track in reader.tracks(row, CERTAIN):
             track.write(track.tokens, edits)
@@ -95,7 +95,7 @@ class ParquetDocument:
                 for batch in self._file.iter_batches(8, use_threads=False):
                     reader.fields.add(Rows(batch, routes.__contains__).records())
                     break
-        reader.check(is_table=True)
+        reader.check(True, CERTAIN)
         found = [routes[number] for number in edits]
         # Beside a text and the list of its words, there is room for one new field.
         return (
@@ -115,6 +115,10 @@ class ParquetDocument:
     def _rows_a_batch(self, group: int) -> int:
         """A dictionary hides the size of a column until it is read, so the first row is weighed too."""
         stored = self._file.metadata.row_group(group)
+        for chunk in map(stored.column, range(stored.num_columns)):
+            is_text = chunk.path_in_schema in self._edited
+            if is_text and chunk.total_uncompressed_size > RECORD_LIMIT * (stored.num_rows + 1):
+                raise _too_large(f"a row of group {group + 1}")
         first = next(self._file.iter_batches(1, [group], use_threads=False), None)
         weight = max(1, stored.total_byte_size // max(1, stored.num_rows), first.nbytes if first else 0)
         return max(1, min(_BATCH_ROWS, _BATCH_BYTES // weight))
@@ -126,10 +130,9 @@ class ParquetDocument:
                 self._batch_rows[group] = self._rows_a_batch(group)
             for batch in self._batches(self._file, group, self._columns):
                 size = sum(batch.column(name).nbytes for name in self._edited)
-                if size > RECORD_LIMIT * len(batch):
-                    raise InputError(
-                        f"row {row + 1} is larger than {RECORD_LIMIT >> 20} MiB, the limit for a record"
-                    )
+                for at in range(len(batch) if size > RECORD_LIMIT else 0):
+                    if sum(batch.column(name).slice(at, 1).nbytes for name in self._edited) > RECORD_LIMIT:
+                        raise _too_large(f"row {row + at + 1}")
                 rows = Rows(batch, self._is_wanted)
                 records = rows.records()
                 for route in filter(self._routes.__contains__, rows.undecodable):
@@ -158,6 +161,12 @@ class ParquetDocument:
                 new = out if out is not None and (name,) in self._routes else name
                 arrays[new] = rows.edited(name, schema.field(new).type, parcel.edits, self._routes, out)
             yield group, pa.RecordBatch.from_arrays([arrays[name] for name in schema.names], schema=schema)
+
+
+def _too_large(place: str) -> InputError:
+    return InputError(
+        f"{place} is larger than {RECORD_LIMIT >> 20} MiB, the limit for a record; split its text"
+    )
 
 
 def _open(source: BinaryIO, **settings: Any) -> pq.ParquetFile:

@@ -107,6 +107,10 @@ def _sorting(source: pq.ParquetFile) -> tuple[Any, str] | None:
 def _is_sorted(table: pa.Table, keys: Any, nulls: str) -> bool:
     try:
         columns = table.select([name for name, _ in keys])
-        return bool(columns.equals(columns.sort_by(list(keys), null_placement=nulls)))
+        if nulls == "at_start":
+            # Arrow sorts nulls last, which is first when read backwards.
+            columns = columns[::-1]
+            keys = [(name, "descending" if way == "ascending" else "ascending") for name, way in keys]
+        return bool(columns.equals(columns.sort_by(list(keys))))
     except (KeyError, pa.ArrowException):
         return False

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import accumulate, compress
+from itertools import accumulate, compress, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ def link(original: list[str], copy: list[str]) -> Link:
     if ours == theirs:
         same = dict(enumerate(range(len(ours))))
         return Link(same, same, 1.0)
-    our_letters, their_letters = _letters(ours), _letters(copy)
+    our_letters, their_letters = letters_of(original), letters_of(copy)
     if any(our_letters) and "".join(our_letters) == "".join(their_letters):
         # Cut into pieces of words, or in a script without spaces.
         (our_starts, our_ends), (their_starts, their_ends) = _offsets(our_letters), _offsets(their_letters)
@@ -49,7 +49,9 @@ def follow(linked: Link, old: list[str], new: list[str], copy: list[str]) -> lis
         if head is not None and head == tail and copy[head] == old[index]:
             followed[head] = new[index]
             continue
-        if head is not None:
+        if head is not None and tail is not None and head < tail:
+            followed[head : tail + 1] = _cut_like(followed[head : tail + 1], new[index])
+        elif head is not None:
             followed[head] = _with_case(followed[head], old[index], new[index])
         if tail is not None and followed[tail + 1 : tail + 2] == [parse(old[index]).trail]:
             # The copy keeps its marks in entries of their own.
@@ -57,6 +59,13 @@ def follow(linked: Link, old: list[str], new: list[str], copy: list[str]) -> lis
         elif tail is not None:
             followed[tail] = _with_mark(followed[tail], old[index], new[index])
     return followed
+
+
+def _cut_like(pieces: list[str], token: str) -> list[str]:
+    """The pieces of a word, each in the case that it has in the whole token."""
+    spans = pairwise(accumulate(map(len, pieces), initial=0))
+    cut = (token[start:end] for start, end in spans)
+    return [new if new.lower() == old.lower() else old for old, new in zip(pieces, cut, strict=True)]
 
 
 def _with_case(token: str, old: str, new: str) -> str:
@@ -86,7 +95,8 @@ def _bare(tokens: list[str]) -> list[str]:
     ]
 
 
-def _letters(tokens: Iterable[str]) -> list[str]:
+def letters_of(tokens: Iterable[str]) -> list[str]:
+    """What is said in each token: no marks, no case, and nothing of a tag such as `[_BEG_]`."""
     return _NOT_SPOKEN.sub("", " ".join(tokens).lower()).split(" ")
 
 

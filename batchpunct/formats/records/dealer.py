@@ -51,11 +51,11 @@ class Dealer:
     """Takes parcels in order, and gives blocks as they fill."""
 
     def __init__(self, options: ReadOptions, is_table: bool = True, trust: int = CERTAIN) -> None:
-        self._reader = RecordReader(options)
+        self.reader = RecordReader(options)
         # False once the records have proved to be parts of one recording.
         self.has_records = self._is_table = is_table
         self._options, self._trust = options, trust
-        self._builder = BlockBuilder()
+        self._builder = BlockBuilder[list[str]]()
         self._rows = 0
         # The open group: what its records share, its first row, and its tracks that are not yet dealt.
         self._key: object = None
@@ -72,13 +72,14 @@ class Dealer:
         self._weight = self._read = 0
 
     def deal(self, parcels: Iterable[tuple[Parcel[Any], list[Any]]], size: int) -> Iterator[RecordBlock]:
-        """Each parcel comes with its records. A broken record is None."""
+        """Each parcel comes with its records, which are let go once read. A broken record is None."""
         for parcel, records in parcels:
             self._weight += parcel.weight
             start = self._read
             for index, record in enumerate(records, 1):
                 self._read = start + (parcel.position - start) * index // len(records)
                 yield from self._add(record, parcel)
+            records.clear()
             if self._group:
                 self._complete.append(parcel)
             else:
@@ -86,7 +87,7 @@ class Dealer:
             if self._weight > (_GROUP_WEIGHT if self._group else _BLOCK_WEIGHT):
                 yield from self._close_group()
                 yield self._block(self._builder.finish(self._read))
-        self._reader.check(self._is_table)
+        self.reader.check(self._is_table, self._trust)
         yield from self._close_group()
         last = self._block(self._builder.finish(size))
         if last.passages or last.steps:
@@ -96,12 +97,12 @@ class Dealer:
         row, options = self._rows, self._options
         self._rows += 1
         self._weight += _RECORD_TOLL
-        tracks = self._reader.tracks(record, self._trust) if record is not None else []
+        tracks = self.reader.tracks(record, self._trust) if record is not None else []
         count = sum([len(track.tokens) for track in tracks])
         key: object = None
         if options.group_by:
-            key = self._reader.label(record, options.group_by) if record is not None else self._key
-        elif not options.id_field and (self._reader.goes_on(record, tracks[0]) if count else self._key):
+            key = self.reader.label(record, options.group_by) if record is not None else self._key
+        elif not options.id_field and (self.reader.goes_on(record, tracks[0]) if count else self._key):
             key, self.has_records = _SAME_RECORDING, False
         blocks = []
         if self._group and (key is None or key != self._key):
@@ -110,7 +111,7 @@ class Dealer:
             blocks = self._close_group(tracks)
         if key is None or key != self._key:
             self._key, self._first_row, self._speaker = key, row, None
-            if options.id_field and (name := self._reader.label(record, options.id_field)) is not None:
+            if options.id_field and (name := self.reader.label(record, options.id_field)) is not None:
                 self._ids[row] = name
         if key is None:
             for index, track in enumerate(tracks or [Track()]):
@@ -119,7 +120,7 @@ class Dealer:
         else:
             self._group.append((tracks, parcel))
             self._group_tokens += count
-            self._seam = self._reader.seam(record) if count else self._seam
+            self._seam = self.reader.seam(record) if count else self._seam
         return blocks
 
     def _close_group(self, following: list[Track] | None = None) -> list[RecordBlock]:
@@ -147,7 +148,7 @@ class Dealer:
         details = Details(track.spans or [None] * len(track.tokens), track.speakers)
         passages = track.passages(record)
         ends = following is None or not self._runs_on(track, passages[-1], following)
-        full = self._builder.add(track.tokens, passages, details, ends=ends, position=self._read)  # type: ignore[arg-type]
+        full = self._builder.add(track.tokens, passages, details, ends=ends, position=self._read)
         return list(map(self._block, full))
 
     def _runs_on(self, track: Track, last: Passage, following: Track) -> bool:
@@ -160,7 +161,7 @@ class Dealer:
             last.pauses[-1:] = pauses_between([track.spans[-1], following.spans[0]])
         return True
 
-    def _block(self, dealt: TextBlock) -> RecordBlock:
+    def _block(self, dealt: TextBlock[list[str]]) -> RecordBlock:
         passages = dealt.passages
         details = dealt.details if any(dealt.details.spans) else Details(speakers=dealt.details.speakers)
         if self._empty:

@@ -6,10 +6,12 @@ with the times of the finest, and the others follow its edits.
 """
 
 from collections.abc import Iterable
-from itertools import chain, pairwise
+from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 from batchpunct.formats.base import ReadOptions
+from batchpunct.formats.records.copies import letters_of
 from batchpunct.formats.records.keys import (
     ALTERNATIVES,
     ANYWHERE,
@@ -38,9 +40,6 @@ _LEAST_LIKENESS = 0.5
 _LEAST_COVER = 0.8
 # Timed entries with no more words than this, on average, are words and not segments.
 _WORDS_AN_ENTRY = 1.2
-# So many entries of a list are searched for lists of words inside them.
-_PROBED = 8
-_INNER_WORDS = WORD_LISTS | {"alignment", "tokens", "elements"}
 _STRING_LISTS = SEGMENT_LISTS.union(TEXT)
 _CONTAINERS = SEGMENT_LISTS | WRAPPERS | ALTERNATIVES
 
@@ -59,6 +58,9 @@ class Finder:
     def shape(self, node: Iterable[str]) -> Shape:
         return shape_of(node, self._without, self._finished)
 
+    def _shape_of_all(self, nodes: list[_Object]) -> Shape:
+        return self.shape(set().union(*nodes))
+
     def find(self, node: Any, trust: int, path: _Path = (), key: str = "") -> Track | None:
         """`key` is the plain name that the node stands under."""
         if type(node) is dict:
@@ -67,7 +69,7 @@ class Finder:
 
     def _follow(self, node: _Object, path: _Path, above: str) -> Track | None:
         if path[0] == "*":
-            return self._list(list(node.values()), CERTAIN, path[1:], "")
+            return self._list(list(node.values()), CERTAIN, path[1:], "*")
         if (found := step(node, path)) is None:
             return None
         key, rest = found
@@ -98,6 +100,11 @@ class Finder:
                 inner[key] = track
         if not inner:
             return own
+        if own is not None and len(inner) == 1:
+            # The common case: a segment and its words.
+            [words] = inner.values()
+            if words.entries is not None and words.tokens == own.tokens and own.adopt(words):
+                return own
         return _said(_merge(own, inner, node), node, shape)
 
     def _member(self, node: _Object, key: str, shape: Shape, trust: int) -> Track | None:
@@ -106,7 +113,9 @@ class Finder:
             return None
         if not value:
             return Track() if name in _STRING_LISTS and type(value) is list and trust else None
-        if _holds_strings(value):
+        if type(value) is list and type(value[0]) in (int, float):
+            return None
+        if type(value) is list and type(value[0]) is not dict and _holds_strings(value):
             if name not in _STRING_LISTS:
                 return None
             track = self._strings(value, name, node, shape)
@@ -143,10 +152,10 @@ class Finder:
             return self._list(chosen, trust, path[1:], key)
         if not items:
             return Track() if path else None
-        if key in WORD_LISTS and not path and (rows := _word_rows(items)):
+        if type(items[0]) is list and key in WORD_LISTS and not path and (rows := _word_rows(items)):
             return rows
         objects = [item for item in items if type(item) is dict]
-        shape = self.shape(dict.fromkeys(chain.from_iterable(objects)))
+        shape = self._shape_of_all(objects)
         timed = any(span_of(each, shape) for each in objects) if shape.start or shape.pair else False
         if (
             len(path) < 2
@@ -162,13 +171,13 @@ class Finder:
         if not pairs:
             return None
         tracks = [track for _, track in pairs]
-        if key in ALTERNATIVES:
+        if key in ALTERNATIVES and len(tracks) > 1:
             return _with_alternatives(tracks)
         if shape.recording is not None:
             for (before, _), (item, track) in pairwise(pair for pair in pairs if type(pair[0]) is dict):
                 if name_of(item.get(shape.recording)) != name_of(before.get(shape.recording)):
                     track.cuts.append(0)
-        return _in_order(tracks, timed or key in SEGMENT_LISTS or key == "results")
+        return _in_order(tracks, timed or key in SEGMENT_LISTS or key in ("results", ""))
 
     def _item(self, item: Any, trust: int, path: _Path, key: str) -> Track | None:
         if not path and trust == CERTAIN and _holds_strings(item):
@@ -179,13 +188,19 @@ class Finder:
         """The entries as a list of words, if that is what they are."""
         if not shape.words and not path and (best := shape.alternatives) is not None:
             entries = [each | first for each in entries for first in _first_object(each.get(best))]
-            shape = self.shape(dict.fromkeys(chain.from_iterable(entries)))
-        if not entries or (not path and any(map(_holds_words, entries[:_PROBED]))):
+            shape = self._shape_of_all(entries)
+        # An entry with a list of words inside is a segment, even if it has only one.
+        if not path and any(
+            type(each.get(inner)) in (list, dict) for inner in shape.inner for each in entries
+        ):
             return None
         tracks = []
+        leaves: list[Any]
         for name in path or shape.words:
-            kept = [each for each in entries if type(each.get(name)) is tuple]
-            leaves = [each[name] for each in kept]
+            kept, leaves = entries, [each.get(name) for each in entries]
+            if set(map(type, leaves)) != {tuple}:
+                kept = [each for each in entries if type(each.get(name)) is tuple]
+                leaves = [each[name] for each in kept]
             if leaves and (plain(name) == "word" or key == "words" or _are_words(leaves)):
                 speaker = shape.speaker
                 speakers = [name_of(each.get(speaker)) for each in kept] if speaker is not None else []
@@ -206,15 +221,8 @@ def _holds_strings(value: Any) -> bool:
     return type(value) is list and type(next((item for item in value if item is not None), ())) is tuple
 
 
-def _holds_words(entry: _Object) -> bool:
-    """Whether an entry has a list of words inside, and so is a segment even if it has only one."""
-    return any(
-        type(value) in (list, dict) and plain(key) in _INNER_WORDS and value for key, value in entry.items()
-    )
-
-
 def _are_words(leaves: list[tuple[int, str]]) -> bool:
-    words = sum(len(leaf[1].split()) for leaf in leaves)
+    words = len(" ".join(map(itemgetter(1), leaves)).split())
     return words <= _WORDS_AN_ENTRY * len(leaves)
 
 
@@ -241,7 +249,7 @@ def _with_alternatives(tracks: list[Track]) -> Track:
 def _in_order(tracks: list[Track], continuous: bool) -> Track:
     if len(tracks) == 1:
         return tracks[0]
-    if tracks[-1].spelt is not None and tracks[0].spelt is None:
+    if tracks[-1].entries is not None and tracks[0].entries is None:
         # Google ends with all the words once more, and only there tells who said them.
         whole = Track.join(tracks[:-1])
         if whole.adopt(tracks[-1], _LEAST_COVER):
@@ -279,11 +287,11 @@ def _lead(tracks: list[Track]) -> Track | None:
     if len(tracks) == 2 and tracks[0].tokens == tracks[1].tokens:
         covering = tracks
     else:
-        sizes = [sum(map(str.isalnum, "".join(each.tokens))) for each in tracks]
+        sizes = [sum(map(len, letters_of(each.tokens))) for each in tracks]
         least = _LEAST_COVER * max(sizes, default=0)
         covering = [each for each, size in zip(tracks, sizes, strict=True) if size >= least]
     return max(covering, key=_fineness, default=None)
 
 
 def _fineness(track: Track) -> tuple[bool, int, bool]:
-    return track.spelt is None, track.breaks.count(CUE_BREAK), bool(track.spans)
+    return track.entries is None, track.breaks.count(CUE_BREAK), bool(track.spans)

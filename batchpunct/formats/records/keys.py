@@ -29,6 +29,7 @@ _GUESSES = _names("predtext hyp hypothesis asrtext")
 # Only an entry of a list of timed words may have its text under these.
 _WORD = _names("punctuatedword value")
 WORD_LISTS: Final = frozenset(_names("words word wordsegments wordtimestamps result"))
+_INNER = _names("words result alignment tokens elements")
 SEGMENT_LISTS: Final = frozenset(
     _names("segments cues utterances sentences chunks supervisions monologues phrases turns captions")
     + _names("subtitles transcript transcription")
@@ -68,6 +69,8 @@ class Shape(NamedTuple):
     recording: str | None
     alternatives: str | None
     language: str | None
+    # Keys that may hold a list of words.
+    inner: tuple[str, ...]
 
 
 @lru_cache(maxsize=1 << 12)
@@ -93,7 +96,7 @@ def _shape_of(keys: tuple[str, ...], without: str | None, finished: bool) -> Sha
     roles = (_START, _END, _DURATION, _PAIR, _SPEAKER, _RECORDING, sorted(ALTERNATIVES), _LANGUAGE)
     firsts = (next(iter(every(names)), None) for names in roles)
     texts = every(sorted(TEXT, key=_GUESSES.__contains__) if finished else TEXT)
-    return Shape(texts, every(("word", "text", "content", *_WORD)), *firsts)
+    return Shape(texts, every(("word", "text", "content", *_WORD)), *firsts, every(_INNER))
 
 
 def split_path(path: str) -> tuple[str, ...]:
@@ -144,9 +147,9 @@ class FieldList:
         elif type(node) is list and node:
             for item in node[:_LISTED_FIELDS]:
                 self.add(item, path)
-        else:
+        elif path:
             self.has_prose |= type(node) is tuple and sum(map(str.isalpha, node[1][:200].split())) > 1
-            if path:
+            if node or not any(each.startswith(path + ".") for each in self._paths):
                 self._paths[path] = None
 
     def __str__(self) -> str:

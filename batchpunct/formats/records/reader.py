@@ -6,7 +6,7 @@ from typing import Any, Final
 from batchpunct.errors import InputError, NotATranscriptError, UsageError
 from batchpunct.formats.base import ReadOptions
 from batchpunct.formats.records.finder import Finder
-from batchpunct.formats.records.keys import FieldList, name_of, shape_of, split_path, values_at
+from batchpunct.formats.records.keys import CERTAIN, FieldList, name_of, shape_of, split_path, values_at
 from batchpunct.formats.records.times import in_seconds, span_of
 from batchpunct.formats.records.track import Track
 from batchpunct.text.passage import CUE_BREAK, NO_BREAK
@@ -34,6 +34,7 @@ class RecordReader:
         self._missing_labels = set(self._labels)
         self.fields = FieldList()
         self._seen = 0
+        self._has_other_speech = False
         if options.out_field is not None:
             parents = [path[:-1] for path in self._paths]
             if len(set(parents)) < len(parents):
@@ -56,6 +57,8 @@ class RecordReader:
             tracks.append(track)
         if self._seen < _LISTED_RECORDS and (self._missing or self._missing_labels):
             self.fields.add(record)
+            if self._options.fields and trust != CERTAIN and len(self._missing) == len(self._paths):
+                self._has_other_speech |= self._finder.find(record, trust) is not None
         self._seen += 1
         return tracks
 
@@ -80,14 +83,19 @@ class RecordReader:
         shape = self._finder.shape(record)
         return self.seam(record) == NO_BREAK and not shape.recording and span_of(record, shape) is not None
 
-    def check(self, is_table: bool) -> None:
+    def check(self, is_table: bool, trust: int) -> None:
         """After the last record: refuse a file in which none had a field that is needed."""
+        # A file of records with prose in them is likelier a transcript than not, and must not pass unnoticed.
         if self._seen and () in self._missing:
-            error = InputError if is_table and self.fields.has_prose else NotATranscriptError
+            error = InputError if trust == CERTAIN and self.fields.has_prose else NotATranscriptError
             raise error(f"no text field found: {self.fields}; if one holds speech, name it with --field")
         if self._seen and self._missing:
             names = ", ".join(map(repr, self._missing.values()))
-            error = InputError if self.fields.has_prose or is_table else NotATranscriptError
+            error = (
+                InputError
+                if trust == CERTAIN or self._has_other_speech or len(self._missing) < len(self._paths)
+                else NotATranscriptError
+            )
             raise error(f"no text under the field {names}: {self.fields}")
         if self._seen and is_table and self._missing_labels:
             raise InputError(f"no record has the field {min(self._missing_labels)!r}: {self.fields}")

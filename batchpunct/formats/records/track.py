@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice, pairwise
+from operator import methodcaller
 from typing import TypeVar
 
 from batchpunct.formats.base import Span
@@ -35,34 +36,34 @@ class Track:
     # Who speaks from this token on.
     speakers: dict[int, str] = field(default_factory=dict)
     word_timed: bool = False
-    # Set for a list of words, whose tokens are not yet scanned for markup: the text that they spell.
-    spelt: str | None = None
+    # Set for a list of words, whose tokens are not yet scanned for markup: the text of each entry.
+    entries: Sequence[str] | None = None
 
     @classmethod
     def of_text(cls, leaf: Leaf, lines: str) -> "Track":
-        scan = scan_text(leaf[1], lines)
+        number, text = leaf
+        # Without Whisper's leading space, a segment takes the quick way through the scanner.
+        lead = " " if text[:1] == " " else ""
+        scan = scan_text(text[1:] if lead else text, lines)
         track = cls._of_scan(scan)
-        track.writers.append((0, len(track.tokens), partial(_write_text, leaf[0], scan)))
+        track.writers.append((0, len(track.tokens), partial(_write_text, number, lead, scan)))
         return track
 
     @classmethod
     def of_words(cls, leaves: list[Leaf], spans: list[Span | None], speakers: list[str | None]) -> "Track":
         """Entries that mostly hold one word each. `spans` and `speakers` have one for each, or are empty."""
-        texts = [leaf[1] for leaf in leaves]
-        spelt = " ".join(texts)
-        tokens = spelt.split()
-        writer = _write_words
-        if tokens != texts:
-            if 2 * sum(text[:1] == " " and text != " " for text in texts) >= len(texts):
-                # Words bring their own space, so an entry without one goes on with the word before it.
-                spelt = "".join(texts)
-            if tokens != list(map(str.strip, texts)):
-                counts = [len(text.split()) for text in texts]
-                spans, speakers, writer = _spread(spans, counts), _spread(speakers, counts), _write_phrases
-        track = cls(tokens, [(0, len(tokens), partial(writer, leaves))], spelt=spelt)
+        numbers, texts = zip(*leaves, strict=True) if leaves else ((), ())
+        tokens = " ".join(texts).split()
+        writer = partial(_write_words, numbers, texts, tokens)
+        if tokens != list(map(str.strip, texts)):
+            counts = [len(text.split()) for text in texts]
+            spans, speakers = _spread(spans, counts), _spread(speakers, counts)
+            writer = partial(_write_phrases, leaves)
+        track = cls(tokens, [(0, len(tokens), writer)], entries=texts)
         if any(spans):
             track.spans, track.word_timed = spans, True
-        track.speakers = _changes(enumerate(speakers))
+        if speakers:
+            track.speakers = _changes(enumerate(speakers))
         return track
 
     @classmethod
@@ -89,12 +90,15 @@ class Track:
         for part in map(cls.as_text, parts):
             start, count = len(whole.tokens), len(part.tokens)
             whole.tokens += part.tokens
-            whole.writers.append((start, start + count, part.write))
+            for first, last, writer in part.writers:
+                whole.writers.append((start + first, start + last, writer))
             whole.spans += part.spans or [None] * count
             whole.breaks += part.breaks or [NO_BREAK] * count
             whole.word_timed |= part.word_timed
-            whole.cuts += (start + at for at in part.cuts)
-            whole.speakers.update((start + at, name) for at, name in part.speakers.items())
+            for at in part.cuts:
+                whole.cuts.append(start + at)
+            for at, name in part.speakers.items():
+                whole.speakers[start + at] = name
             if seam is None:
                 whole.cuts.append(start)
             elif count:
@@ -105,9 +109,12 @@ class Track:
 
     def as_text(self) -> "Track":
         """A list of words as the text that it spells, of which it is then a copy."""
-        if self.spelt is None:
+        if self.entries is None:
             return self
-        text = self._of_scan(scan_text(self.spelt.replace("\n", " ").replace("\r", " "), "join"))
+        # Where words bring their own space, an entry without one goes on with the word before it.
+        spaced = sum(map(methodcaller("startswith", " "), self.entries)) - self.entries.count(" ")
+        spelt = ("" if 4 * spaced >= len(self.entries) else " ").join(self.entries)
+        text = self._of_scan(scan_text(" ".join(spelt.split()), "join"))
         text.adopt(self)
         return text
 
@@ -120,16 +127,16 @@ class Track:
 
     def adopt(self, copy: "Track", least_likeness: float = 0.0) -> bool:
         """Make another track a copy of this one, if it is like enough, and learn its times and speakers."""
-        spans, speakers, writer = copy.spans, copy.speakers, copy.write
+        spans, speakers, writers = copy.spans, copy.speakers, copy.writers
         finer = bool(spans) and (not self.spans or copy.word_timed > self.word_timed)
         if copy.tokens != self.tokens:
             linked = link(self.tokens, copy.tokens)
             if linked.likeness < least_likeness:
                 return False
-            writer = partial(_write_copy, linked, self.tokens, copy)
+            writers = [(0, len(self.tokens), partial(_write_copy, linked, self.tokens, copy))]
             spans = [_linked_span(linked, spans, index) for index in range(len(self.tokens))] if finer else []
             speakers = _linked_speakers(linked, copy)
-        self.writers.append((0, len(self.tokens), writer))
+        self.writers += writers
         if finer and any(spans):
             self.spans, self.word_timed = spans, copy.word_timed
         self.speakers = self.speakers or speakers
@@ -175,13 +182,14 @@ def _linked_speakers(linked: Link, copy: Track) -> dict[int, str]:
     return _changes((index, names[head]) for index, head in linked.heads.items())
 
 
-def _write_text(number: int, scan: Scan, new: list[str], edits: Edits) -> None:
-    edits[number] = scan.splice([new])
+def _write_text(number: int, lead: str, scan: Scan, new: list[str], edits: Edits) -> None:
+    edits[number] = lead + scan.splice([new])
 
 
-def _write_words(leaves: list[Leaf], new: list[str], edits: Edits) -> None:
-    for (number, text), token in zip(leaves, new, strict=True):
-        edits[number] = text.replace(text.strip(), token, 1)
+def _write_words(
+    numbers: Sequence[int], texts: Sequence[str], old: list[str], new: list[str], edits: Edits
+) -> None:
+    edits.update(zip(numbers, map(str.replace, texts, old, new), strict=True))
 
 
 def _write_phrases(leaves: list[Leaf], new: list[str], edits: Edits) -> None:

@@ -1,0 +1,179 @@
+"""The options that say where the text is, in JSON Lines and in Parquet alike."""
+
+import pyarrow as pa
+import pytest
+
+from batchpunct.errors import InputError, UsageError
+from batchpunct.text.cutting import BLOCK_TOKENS
+from batchpunct.text.passage import CUE_BREAK
+
+
+@pytest.fixture(params=["jsonl", "parquet"])
+def table(request, edit):
+    def run(rows, **options):
+        if request.param == "jsonl":
+            edited = edit(rows, ".jsonl", **options)
+            edited.rows = edited.lines
+        else:
+            edited = edit(pa.Table.from_pylist(rows), **options)
+            edited.rows = edited.parquet.read().to_pylist()
+        return edited
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "name", ["text", "Text", "TRANSCRIPT", "transcription", "sentence", "content", "Pred Text"]
+)
+def test_the_usual_names(table, name):
+    assert table([{"id": "a b", name: "go on"}]).rows == [{"id": "a b", name: "Go on."}]
+
+
+def test_a_recognisers_guess_comes_before_the_reference(table):
+    rows = [{"text": "go on", "pred_text": "go in"}, {"text": "stop", "pred_text": None}]
+    assert table(rows).rows == [{"text": "go on", "pred_text": "Go in."}, rows[1]]
+    assert table(rows, finished=True).said == ["go on", "stop"]
+
+
+def test_empty_records_stay_and_are_counted(table):
+    rows = [{"text": ""}, {"text": None}, {"text": "go on"}, {"text": "  "}]
+    edited = table(rows)
+    assert edited.rows == [*rows[:2], {"text": "Go on."}, rows[3]]
+    assert [passage.record for passage in edited.passages] == [0, 1, 2, 3]
+
+
+def test_a_column_of_nulls(table):
+    assert table([{"id": 1, "text": None}] * 2).rows == [{"id": 1, "text": None}] * 2
+
+
+def test_dotted_fields_lead_through_lists(table):
+    def row(first, second, third):
+        return {"text": "no", "asr": {"parts": [{"said": first}, {"said": second}]}, "a.b": third}
+
+    edited = table([row("go on", "stop now", "yes")], fields=("ASR.parts[].said", "a.b"))
+    assert edited.rows == [row("Go on.", "Stop now.", "Yes.")]
+
+
+def test_a_star_stands_for_every_key(table):
+    edited = table([{"a": {"said": "go on"}, "b": {"said": "stop"}}], fields=("*.said",))
+    assert edited.said == ["go on", "stop"]
+
+
+def test_an_index_picks_one_item(edit):
+    edited = edit({"guesses": ["go on", "go in"]}, fields=("guesses.0",))
+    assert edited.json == {"guesses": ["Go on.", "go in"]}
+
+
+def test_a_list_of_strings_is_one_text(table):
+    edited = table(
+        [{"cues": ["we leave", None, "at noon"], "start": [0.0, 1.0, 2.5], "end": [1.0, 1.0, 3.0]}]
+    )
+    assert edited.rows[0]["cues"] == ["We leave", None, "at noon."]
+    assert edited.pauses == [None, 1.5, None, None]
+    assert edited.passages[0].breaks[:3] == [0, CUE_BREAK, 0]
+
+
+@pytest.mark.parametrize(
+    "options", [{"fields": ("txet",)}, {"fields": ("id",)}, {"group_by": "call"}, {"id_field": "key"}]
+)
+def test_a_wrong_name_gets_the_list_of_fields(table, options):
+    with pytest.raises(InputError, match="its fields are id, text"):
+        table([{"id": 1, "text": "go on"}] * 2, **options)
+
+
+def test_ids(table):
+    edited = table(
+        [{"id": 7, "text": "go"}, {"id": None, "text": "on"}, {"id": 9, "text": ""}], id_field="id"
+    )
+    assert edited.blocks[0].record_ids == {0: "7", 2: "9"}
+
+
+@pytest.mark.parametrize("name", ["clean", "pred_text"])
+def test_out_field_writes_beside_and_does_not_stack(table, name):
+    once = table([{"text": "go on", "id": 1}, {"text": "", "id": 2}], out_field=name).rows
+    assert once == [{"text": "go on", name: "Go on.", "id": 1}, {"text": "", name: "", "id": 2}]
+    assert table(once, out_field=name).rows == once
+
+
+def test_out_field_in_nested_lists(table):
+    rows = [{"segments": [{"text": "we leave"}, {"text": "at noon"}], "meta": {"lines": ["go", "on"]}}]
+    options = {"fields": ("segments.text", "meta.lines"), "out_field": "clean"}
+    once = table(rows, **options).rows
+    assert once[0]["segments"] == [
+        {"text": "we leave", "clean": "We leave"},
+        {"text": "at noon", "clean": "at noon."},
+    ]
+    assert once[0]["meta"] == {"lines": ["go", "on"], "clean": ["Go", "on."]}
+    assert table(once, **options).rows == once
+
+
+def test_out_field_fills_a_null_but_spares_other_values(table):
+    assert table([{"clean": None, "text": "go"}], out_field="clean").rows == [{"clean": "Go.", "text": "go"}]
+    with pytest.raises(InputError, match="another name"):
+        table([{"clean": 3, "text": "go"}], out_field="clean")
+
+
+@pytest.mark.parametrize("fields", [("a", "b"), ("clean",)])
+def test_out_field_needs_one_source_of_another_name(table, fields):
+    with pytest.raises(UsageError):
+        table([{"a": "go", "b": "on"}], fields=fields, out_field="clean")
+
+
+def test_a_group_is_one_recording(table):
+    said = [
+        ("x", "A", "we leave"),
+        ("x", "A", None),
+        ("x", "A", "at noon"),
+        ("x", "B", "fine"),
+        ("y", "B", "hello"),
+    ]
+    said += [(None, "B", "one"), (None, "B", "two")]
+    rows = [
+        {"meta": {"call": call}, "speaker": speaker, "start": at + 0.5, "duration": 0.75, "text": text}
+        for at, (call, speaker, text) in enumerate(said)
+    ]
+    edited = table(rows, group_by="meta.call")
+    assert [row["text"] for row in edited.rows] == [
+        "We leave",
+        None,
+        "at noon.",
+        "Fine.",
+        "Hello.",
+        "One.",
+        "Two.",
+    ]
+    assert edited.pauses[1] == 1.25
+    assert [passage.record for passage in edited.passages] == [0, 0, 4, 5, 6]
+
+
+def test_a_group_of_two_fields(table):
+    rows = [{"call": 1, "a": "we leave", "b": "we live"}, {"call": 1, "a": "at noon", "b": "at nine"}]
+    edited = table(rows, group_by="call", fields=("a", "b"))
+    assert edited.rows == [
+        {"call": 1, "a": "We leave", "b": "We live"},
+        {"call": 1, "a": "at noon.", "b": "at nine."},
+    ]
+
+
+def test_a_long_group_is_one_passage_over_many_blocks(table):
+    rows = [
+        {"call": 1, "start": at + 0.5, "end": at + 1.25, "text": "so we go"} for at in range(BLOCK_TOKENS)
+    ]
+    edited = table(rows, group_by="call")
+    assert len(edited.blocks) == 3
+    assert edited.pauses[:-1] == ([None, None, 0.25] * BLOCK_TOKENS)[:-1]
+    assert [row["text"] for row in edited.rows] == ["So we go", *["so we go"] * (len(rows) - 2), "so we go."]
+
+
+def test_blocks_are_small_and_the_same_over_our_own_output(table):
+    def cuts(edited):
+        return [[(each.record, len(each.tokens)) for each in block.passages] for block in edited.blocks]
+
+    rows = [{"id": at, "text": "so we go " * (5000 if at == 500 else at % 9)} for at in range(1000)]
+    edited = table(rows, id_field="id")
+    assert len(edited.blocks) > 5
+    assert cuts(table(edited.rows, id_field="id")) == cuts(edited)
+    for block in edited.blocks:
+        assert sum(len(each.tokens) for each in block.passages) < 2.2 * BLOCK_TOKENS
+        assert block.record_ids == {each.record: str(each.record) for each in block.passages}
+    assert [each.record for each in edited.passages] == list(range(1000))

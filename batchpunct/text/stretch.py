@@ -1,11 +1,14 @@
 """A stretch of text split into tokens and gaps, which can be put together again with new tokens."""
 
+import re
 from dataclasses import dataclass
 from itertools import compress, count
 from operator import contains
 
 from batchpunct.text.markup import LABEL_TOKENS, unlabel
 from batchpunct.text.tagged import retag, untag
+
+_OPENS_LINE = re.compile(r"[\r\n]|>>|&gt;")
 
 
 @dataclass(slots=True)
@@ -44,7 +47,7 @@ class Stretch:
         for colon in compress(count(), map(contains, new, ":" * len(new))):
             for first in range(colon, max(-1, colon - LABEL_TOKENS), -1):
                 gap = self.gaps[first]
-                if any(sign in gap for sign in ("\n", "\r", ">>", "&gt;")) or (
+                if (gap != " " and _OPENS_LINE.search(gap)) or (
                     first == 0 and self.opens_line
                 ):
                     head = slice(first, colon + 1)

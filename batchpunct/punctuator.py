@@ -17,7 +17,7 @@ from batchpunct.stream import Stream
 from batchpunct.text import words as word_parser
 from batchpunct.text.decide import Rules, decide
 from batchpunct.text.labels import CASE_NAMES, MARK_NAMES, MARK_TEXT, Probabilities
-from batchpunct.text.languages import LANGUAGES, UNLISTED
+from batchpunct.text.languages import language_of
 from batchpunct.text.passage import Passage
 from batchpunct.text.scan import Scan, scan_text
 from batchpunct.text.speech import Speech
@@ -44,7 +44,8 @@ class Punctuator:
     """Adds the marks and capitals that text lacks, and changes nothing else.
 
     `model` is a bundled name, a folder, a hub id or a loaded model. `existing="redo"` first drops the
-    marks and capitals that the text has. `window` and `overlap` are in words.
+    marks and capitals that the text has. `window` and `overlap` are in words. `language` gives a model
+    of many languages the spelling rules of one.
     """
 
     def __init__(
@@ -55,6 +56,7 @@ class Punctuator:
         window: int | None = None,
         overlap: int | None = None,
         lookahead: int | None = None,
+        language: str | None = None,
     ) -> None:
         if existing not in ("keep", "redo"):
             raise UsageError(f"existing must be 'keep' or 'redo', not {existing!r}")
@@ -64,10 +66,8 @@ class Punctuator:
         )
         self.spec: ModelSpec = self.model.spec
         self.windowing = _windowing(self.spec, window, overlap)
-        language = (
-            LANGUAGES.get(self.spec.languages[0], UNLISTED) if len(self.spec.languages) == 1 else UNLISTED
-        )
-        self.rules = Rules(language, self.spec.thresholds, self.spec.forms)
+        languages = [language] if language else self.spec.languages
+        self.rules = Rules(language_of(languages), self.spec.thresholds, self.spec.forms)
 
     def punctuate(self, text: str | Sequence[str], pauses: Pauses | None = None) -> str:
         """Restore a text, keeping its spacing, or a list of words, which are joined by spaces.
@@ -119,7 +119,9 @@ class Punctuator:
         A word is committed once `lookahead` more are known. The model is called after each `every`
         words, and sees `context` earlier ones.
         """
-        return Stream(self.model, self.rules, lookahead=lookahead, context=context, every=every)
+        return Stream(
+            self.model, self.rules, lookahead=lookahead, context=context, every=every, redo=self._redo
+        )
 
     def restore(self, passages: Sequence[Passage], *, alone: bool = False) -> list[list[str]]:
         """New tokens for each passage. With `alone`, no record is judged by its neighbours' case."""

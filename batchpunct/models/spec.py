@@ -6,14 +6,11 @@ from pathlib import Path
 from typing import Any, Final
 
 from batchpunct.errors import ModelError
+from batchpunct.models.files import SPEC_FILE
 from batchpunct.text.gaps import PAUSE_EDGES
 from batchpunct.text.labels import CASE_NAMES, MARK_NAMES
 
 FORMAT_VERSION: Final = 1
-SPEC_FILE: Final = "batchpunct.json"
-NETWORK_FILE: Final = "model.onnx"
-TOKENIZER_FILE: Final = "tokenizer.json"
-CARD_FILE: Final = "README.md"
 
 
 @dataclass(frozen=True)

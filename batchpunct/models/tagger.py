@@ -8,8 +8,9 @@ import numpy as np
 import onnxruntime
 
 from batchpunct.errors import ModelError
+from batchpunct.models.files import NETWORK_FILE, TOKENIZER_FILE
 from batchpunct.models.pieces import FeatureReader, Ids, PieceReader, load_splitter
-from batchpunct.models.spec import NETWORK_FILE, TOKENIZER_FILE, ModelSpec
+from batchpunct.models.spec import ModelSpec
 from batchpunct.text.gaps import gap_ids
 from batchpunct.text.labels import CASE_NAMES, MARK_NAMES, Flags, Floats, Indices, Probabilities
 from batchpunct.text.languages import NORMALISERS

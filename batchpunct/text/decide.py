@@ -1,10 +1,8 @@
 """The one decide step: every rule about what is written."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from functools import lru_cache
 from itertools import repeat
-from operator import attrgetter
 from typing import Final
 
 import numpy as np
@@ -131,7 +129,7 @@ def decide(
         # With nothing left to the writer, another round could only choose the same again.
         if tokens == speech.tokens or (bare.all() and recased.all()):
             return tokens
-        speech = _reread(speech, tokens)
+        speech = speech.rewritten(tokens)
     return speech.tokens
 
 
@@ -156,10 +154,3 @@ def apply(
     for position, token in zip(positions, new, strict=True):
         tokens[position] = token
     return tokens
-
-
-def _reread(speech: Speech, tokens: list[str]) -> Speech:
-    parsed = words.parse_all(list(map(tokens.__getitem__, speech.positions.tolist())))
-    codes = np.fromiter(map(attrgetter("code"), parsed), np.uint16, len(parsed))
-    marks = np.where(speech.marks == NONE, codes & words.MARK_MASK, speech.marks).astype(np.uint8)
-    return replace(speech, tokens=tokens, words=parsed, codes=codes, marks=marks)

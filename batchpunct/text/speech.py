@@ -1,7 +1,7 @@
 """Many passages as flat arrays of words: what models and rules work on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, compress, pairwise
 from operator import attrgetter
 
@@ -37,13 +37,13 @@ class Speech:
         tokens = list(chain.from_iterable(passage.tokens for passage in passages))
         token_bounds = np.cumsum([0, *(len(passage.tokens) for passage in passages)])
         words = parse_all(tokens)
-        codes = np.fromiter(map(attrgetter("code"), words), np.uint16, len(words))
+        codes = _codes(words)
         marks = (codes & MARK_MASK).astype(np.uint8)
         pauses, breaks = _gaps(passages, token_bounds)
         is_word = codes & IS_WORD != 0
         positions = np.flatnonzero(is_word)
         if len(positions) < len(tokens):
-            _hand_back(is_word, token_bounds, marks, pauses, breaks)
+            hand_back(is_word, token_bounds, marks, pauses, breaks)
             words = list(compress(words, is_word.tolist()))
             codes, marks, pauses, breaks = (each[positions] for each in (codes, marks, pauses, breaks))
         owned = np.column_stack((token_bounds[:-1], token_bounds[1:]))
@@ -83,9 +83,20 @@ class Speech:
         closes[ends[(starts < ends) & (self.owned[:, 1] == ends)] - 1] = True
         return opens, closes
 
+    def rewritten(self, tokens: list[str]) -> "Speech":
+        """The same speech, with the marks and capitals that have been added in `tokens`."""
+        words = parse_all(list(map(tokens.__getitem__, self.positions.tolist())))
+        codes = _codes(words)
+        marks = np.where(self.marks == NONE, codes & MARK_MASK, self.marks).astype(np.uint8)
+        return replace(self, tokens=tokens, words=words, codes=codes, marks=marks)
+
     def split(self, tokens: list[str]) -> list[list[str]]:
         """Cut a list that parallels `self.tokens` into passages again."""
         return [tokens[start:end] for start, end in pairwise(self.token_bounds)]
+
+
+def _codes(words: list[Word]) -> NDArray[np.uint16]:
+    return np.fromiter(map(attrgetter("code"), words), np.uint16, len(words))
 
 
 def _gaps(passages: Sequence[Passage], bounds: Indices) -> tuple[Floats, Labels]:
@@ -100,7 +111,7 @@ def _gaps(passages: Sequence[Passage], bounds: Indices) -> tuple[Floats, Labels]
     return pauses, breaks
 
 
-def _hand_back(is_word: Flags, bounds: Indices, marks: Labels, pauses: Floats, breaks: Labels) -> None:
+def hand_back(is_word: Flags, bounds: Indices, marks: Labels, pauses: Floats, breaks: Labels) -> None:
     """Give the mark and gap of each token that is no word to the word before it in its passage."""
     others = np.flatnonzero(~is_word)
     before = np.maximum.accumulate(np.where(is_word, np.arange(len(is_word)), -1))[others]

@@ -62,7 +62,7 @@ def tune(
 ) -> tuple[PeftModel, int]:
     """The tuned network and the tokens that it saw. Goes on from a checkpoint of the same base and text."""
     torch.manual_seed(0)
-    identity = hashlib.sha256(network.name_or_path.encode() + rows.numpy().tobytes()).hexdigest()
+    identity = hashlib.sha256(str(network.name_or_path).encode() + rows.numpy().tobytes()).hexdigest()
     config = LoraConfig(r=RANK, lora_alpha=2 * RANK, target_modules="all-linear", task_type="CAUSAL_LM")
     # peft warns as it adapts itself to a network that stores its weights transposed.
     with warnings.catch_warnings(action="ignore", category=UserWarning):

@@ -1,0 +1,59 @@
+"""`batchpunct calibrate`."""
+
+from functools import partial
+from pathlib import Path
+
+import click
+
+from batchpunct.cli.options import read_options
+from batchpunct.cli.progress import stages
+from batchpunct.cli.terminal import examples, printable, say
+from batchpunct.formats.base import ReadOptions
+
+
+@click.command(
+    "calibrate",
+    short_help="Fit a model's thresholds to a house style.",
+    epilog=examples(
+        "batchpunct calibrate references --model en --out models/house",
+        "batchpunct calibrate references --model openai-community/gpt2 --out models/gpt2",
+    ),
+)
+@click.argument(
+    "refs", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path), metavar="REF..."
+)
+@click.option("--model", required=True, metavar="NAME|DIR|HUB_ID", help="The model to start from.")
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The model folder to write.",
+)
+@click.option(
+    "--lookahead", type=click.IntRange(min=0), metavar="K", help="Tokens that a language model looks ahead."
+)
+@read_options
+def command(
+    refs: tuple[Path, ...], model: str, out: Path, lookahead: int | None, reading: ReadOptions
+) -> None:
+    """Fit how readily a model writes each mark to finished text, and write a folder for --model.
+
+    For a causal language model, it fits alpha and tau.
+    """
+    from batchpunct.training import request
+    from batchpunct.training.calibrate import calibrate_tagger, f1
+    from batchpunct.training.texts import all_passages
+
+    passages = all_passages(refs, reading)
+    with request.claim(out, model, None), stages() as progress:
+        if request.is_causal_base(model):
+            from batchpunct.training.lora import calibrate_lookahead
+
+            report = partial(progress, "calibrating")
+            settings = calibrate_lookahead(passages, model, out, report, lookahead=lookahead).settings
+            summary = f"alpha {settings['alpha']:.2f}, tau {settings['tau']:.2f}"
+        else:
+            before, after = calibrate_tagger(passages, model, out)
+            summary = f"marks F1 on this text from {f1(before, 'marks'):.3f} to {f1(after, 'marks'):.3f}"
+    say(f"wrote {printable(out)}: {summary}")

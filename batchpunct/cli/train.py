@@ -1,0 +1,97 @@
+"""`batchpunct train`."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import click
+
+from batchpunct.cli.options import read_options
+from batchpunct.cli.progress import stages
+from batchpunct.cli.terminal import examples, printable, say
+from batchpunct.errors import UsageError
+from batchpunct.formats.base import ReadOptions
+
+_EXISTING = click.Path(exists=True, path_type=Path)
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.command(
+    "train",
+    short_help="Make a model from finished text.",
+    epilog=examples(
+        "batchpunct train speeches --lang de --out models/de",
+        "batchpunct train minutes --base en --minutes 30 --out models/house",
+        "batchpunct train references --hyp transcripts --base en-fast --out models/ours",
+    ),
+)
+@click.argument("texts", nargs=-1, required=True, type=_EXISTING, metavar="TEXT...")
+@click.option("--out", required=True, type=_FOLDER, metavar="DIR", help="The model folder to write.")
+@click.option("--lang", metavar="CODE", help="The language. Default: the base's, or else that of the text.")
+@click.option(
+    "--base",
+    metavar="NAME|DIR|HUB_ID",
+    help="One of our models, an encoder or a causal language model. Default: a small network, from nothing.",
+)
+@click.option("--hyp", type=_EXISTING, metavar="DIR", help="A recogniser's output for the files of TEXT.")
+@click.option(
+    "--minutes",
+    type=click.FloatRange(min=0, min_open=True, max=10**6),
+    metavar="N",
+    help="How long to train, not counting reading and export. Default: 10, or the recipe's.",
+)
+@click.option("--dev", multiple=True, type=_EXISTING, metavar="TEXT", help="Hold this out, and none of TEXT.")
+@click.option(
+    "--recipe",
+    "recipe_file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="The network, its teacher and the mix of sources.",
+)
+@click.option("--work", type=_FOLDER, metavar="DIR", help="Keep checkpoints here, also after the end.")
+@read_options
+def command(
+    texts: tuple[Path, ...],
+    out: Path,
+    lang: str | None,
+    base: str | None,
+    hyp: Path | None,
+    minutes: float | None,
+    dev: tuple[Path, ...],
+    recipe_file: Path | None,
+    work: Path | None,
+    reading: ReadOptions,
+) -> None:
+    """Train a model on finished text, in any format that `run` reads, and write a folder for --model.
+
+    A GPU is used where there is one. If the command is stopped, repeat it: it goes on where it was.
+    """
+    from batchpunct.training import request
+    from batchpunct.training.recipe import Recipe
+    from batchpunct.training.texts import Texts, all_passages
+
+    request.require_extra()
+    recipe = Recipe.read(recipe_file) if recipe_file else Recipe()
+    recipe = recipe.lasting(minutes) if minutes else recipe
+    student = replace(recipe.student, base=base or recipe.student.base)
+    language = request.language_for(lang or recipe.language, student.base, texts, reading)
+    recipe = replace(recipe, student=student, name=recipe.name or out.resolve().name, language=language)
+    causal = request.is_causal_base(student.base)
+    if causal and (hyp or dev or recipe_file):
+        raise UsageError("--hyp, --dev and --recipe do not apply to a causal language model")
+
+    with request.claim(out, student.base, work) as work_folder, stages() as progress:
+        if causal:
+            from batchpunct.training.lora import train_lora
+
+            passages, report = all_passages(texts, reading), partial(progress, "training")
+            train_lora(
+                passages, student.base, out, student.minutes, report, languages=[language] * bool(language)
+            )
+            summary = "a LoRA adapter"
+        else:
+            from batchpunct.training.pipeline import train
+
+            outcome = train(recipe, Texts(texts, reading, dev, hyp), out, work_folder, progress)
+            summary = outcome.summary()
+    say(f"wrote {printable(out)}: {summary}")

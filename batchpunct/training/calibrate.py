@@ -1,0 +1,118 @@
+"""Fit a tagger's thresholds to finished text. Needs no torch."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Final
+
+import numpy as np
+
+from batchpunct.errors import InputError, UsageError
+from batchpunct.models.base import Model
+from batchpunct.models.files import CARD_FILE, files_in
+from batchpunct.models.loading import load_model
+from batchpunct.models.locate import locate_model
+from batchpunct.scoring.counts import Counts
+from batchpunct.text.cutting import excerpt
+from batchpunct.text.decide import Rules, apply
+from batchpunct.text.languages import language_of
+from batchpunct.text.passage import Passage
+from batchpunct.text.speech import Speech
+from batchpunct.text.windows import Windowing
+from batchpunct.text.words import strip
+
+Scores = dict[str, Any]
+
+FEWEST_WORDS: Final = 300
+# More would only take longer.
+MOST_WORDS: Final = 200_000
+_WEIGHTS: Final = (0.4, 0.55, 0.7, 0.85, 1, 1.2, 1.45, 1.75, 2.1, 2.6, 3.2)
+# Each threshold, and the scores that it should raise.
+_AIMS: Final = {
+    "comma": ("marks",),
+    "period": ("marks", "boundary"),
+    "question": ("marks", "question"),
+    "exclamation": ("period", "exclamation"),
+    "semicolon": ("marks", "marks", "marks", "semicolon"),
+    "colon": ("marks", "marks", "marks", "colon"),
+    "lower": ("casing",),
+}
+# A smaller gain is chance.
+_LEAST_GAIN: Final = 0.0004
+_LEAST_SUPPORT: Final = 20
+
+
+class Trial:
+    """A model's view of some finished text, to be scored under any thresholds."""
+
+    def __init__(self, model: Model, passages: Sequence[Passage]) -> None:
+        self._spec = spec = model.spec
+        self._reference = Speech.of(passages)
+        self._raw = Speech.of(
+            [replace(each, tokens=[strip(t, dashes=True) for t in each.tokens]) for each in passages]
+        )
+        if len(self._raw) < FEWEST_WORDS:
+            raise InputError(
+                f"too little text: {len(self._raw):,} words to fit on, and {FEWEST_WORDS:,} are needed"
+            )
+        if not self._reference.marks.any():
+            raise InputError("the text has no marks to fit to; give finished, punctuated text")
+        self._all = np.ones(len(self._raw), np.bool_)
+        self._probabilities = model.predict(self._raw, self._all, Windowing(spec.window, spec.overlap))
+
+    def scores(self, thresholds: Mapping[str, float]) -> Scores:
+        rules = Rules(language_of(self._spec.languages), thresholds, self._spec.forms)
+        marks, cases, _ = rules.choose(self._raw, self._probabilities)
+        written = self._raw.rewritten(apply(self._raw, rules, marks, cases, self._all, self._all))
+        return Counts.from_labels(
+            self._reference.marks, self._reference.cases, written.marks, written.cases
+        ).scores()
+
+    def fit(self) -> dict[str, float]:
+        """The best thresholds, found one at a time from the model's own."""
+        thresholds = dict(self._spec.thresholds)
+        scores = self.scores(thresholds)
+        names = [name for name in _AIMS if name in self._spec.marks + self._spec.cases]
+        for name in names * 2:
+            aims = _AIMS[name]
+            if min(scores[aim]["support"] for aim in aims) < _LEAST_SUPPORT:
+                continue
+            for weight in sorted(_WEIGHTS, key=lambda weight: abs(np.log(weight))):
+                tried = self.scores(thresholds | {name: weight})
+                if sum(f1(tried, aim) - f1(scores, aim) for aim in aims) > _LEAST_GAIN * len(aims):
+                    thresholds[name], scores = weight, tried
+        return thresholds
+
+
+def f1(scores: Scores, name: str) -> float:
+    return float(scores[name]["f1"] or 0)
+
+
+def spread_sample(passages: Sequence[Passage], words: int) -> list[Passage]:
+    """About `words` words from all through the text."""
+    total = sum(len(passage.tokens) for passage in passages)
+    sample, taken, seen = [], 0, 0
+    for passage in passages:
+        if taken * total <= seen * words and taken < words:
+            sample.append(excerpt(passage, 0, words - taken))
+            taken += len(sample[-1].tokens)
+        seen += len(passage.tokens)
+    return sample
+
+
+def calibrate_tagger(passages: Sequence[Passage], name: str, out: Path) -> tuple[Scores, Scores]:
+    """Write a copy of a model with new thresholds. Gives its scores on the text, before and after."""
+    source, model = locate_model(name), load_model(name)
+    if out.resolve() == source.resolve():
+        raise UsageError(f"{out} is the model itself; give --out a new folder")
+    trial = Trial(model, spread_sample(passages, MOST_WORDS))
+    thresholds = trial.fit()
+    for file in files_in(source).names:
+        (out / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / file, out / file)
+    card = (source / CARD_FILE).read_bytes() if (source / CARD_FILE).is_file() else b""
+    note = "\n## Calibration\n\nThis copy's thresholds were fitted to other text. Any scores above are the original's.\n"
+    (out / CARD_FILE).write_bytes(card + note.encode())
+    replace(model.spec, name=out.resolve().name, thresholds=thresholds, scores={}).write(out)
+    return trial.scores(model.spec.thresholds), trial.scores(thresholds)

@@ -1,0 +1,114 @@
+"""Turn a trained network into a model folder: export it, check int8, fit thresholds and write its card."""
+
+import hashlib
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Final
+
+from batchpunct.models.files import CARD_FILE, NETWORK_FILE, SPEC_FILE, TOKENIZER_FILE
+from batchpunct.models.tagger import TAGGERS
+from batchpunct.scoring.outcomes import SCORE_NAMES
+from batchpunct.text.passage import Passage
+from batchpunct.training.calibrate import Scores, Trial, f1
+from batchpunct.training.corpus import Corpus
+from batchpunct.training.examples import Sampler
+from batchpunct.training.export import measure_ranges, write_graph
+from batchpunct.training.learner import Learner
+
+# The F1 that int8 may lose in any class, beside what a few words that flip by chance would cost.
+_TOLERANCE: Final = 0.005
+_CHANCE_WORDS: Final = 3
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Scores are on the held-out text."""
+
+    scores: Scores
+    fp32_scores: Scores
+    # The scores that int8 harmed. If there are any, the folder holds float32.
+    harmed: list[str]
+
+    @property
+    def precision(self) -> str:
+        return f"float32, since int8 lost accuracy in {', '.join(self.harmed)}" if self.harmed else "int8"
+
+    def summary(self) -> str:
+        figures = ", ".join(f"{name} {f1(self.scores, name):.3f}" for name in ("marks", "boundary", "casing"))
+        return f"{self.precision}; F1 on {self.scores['words']:,} held-out words: {figures}"
+
+
+def harmed_by_int8(fp32: Scores, int8: Scores) -> list[str]:
+    return [
+        name
+        for name in SCORE_NAMES
+        if fp32[name]["support"]
+        and f1(fp32, name) - f1(int8, name) > _TOLERANCE + _CHANCE_WORDS / fp32[name]["support"]
+    ]
+
+
+def finish(
+    learner: Learner, corpus: Corpus, sampler: Sampler, held_out: Sequence[Passage], out: Path
+) -> Outcome:
+    """Both precisions are left beside the learner, as model folders of their own."""
+    trials = {}
+    for precision, ranges in ("fp32", None), ("int8", measure_ranges(learner, sampler)):
+        folder = learner.folder / precision
+        folder.mkdir(exist_ok=True)
+        shutil.copyfile(learner.folder / TOKENIZER_FILE, folder / TOKENIZER_FILE)
+        write_graph(learner, folder / NETWORK_FILE, ranges)
+        trials[precision] = Trial(TAGGERS[learner.spec.kind](folder, learner.spec), held_out)
+    harmed = harmed_by_int8(trials["fp32"].scores({}), trials["int8"].scores({}))
+    chosen = "fp32" if harmed else "int8"
+    thresholds = trials[chosen].fit()
+    outcome = Outcome(trials[chosen].scores(thresholds), trials["fp32"].scores(thresholds), harmed)
+
+    headlines = {
+        f"{name} on held-out text": round(f1(outcome.scores, name), 3) for name in ("marks", "casing")
+    }
+    for precision in trials:
+        folder = learner.folder / precision
+        digest = hashlib.sha256((folder / NETWORK_FILE).read_bytes()).hexdigest()
+        settings = learner.spec.settings | {"precision": precision, "sha256": digest}
+        replace(learner.spec, thresholds=thresholds, scores=headlines, settings=settings).write(folder)
+    (learner.folder / chosen / CARD_FILE).write_text(_card(learner, corpus, outcome), encoding="utf-8")
+    # The spec comes last: until then, the folder is no model.
+    (out / SPEC_FILE).unlink(missing_ok=True)
+    for name in NETWORK_FILE, TOKENIZER_FILE, CARD_FILE, SPEC_FILE:
+        shutil.copyfile(learner.folder / chosen / name, out / name)
+    return outcome
+
+
+def _card(learner: Learner, corpus: Corpus, outcome: Outcome) -> str:
+    spec, sources = learner.spec, list(dict.fromkeys(corpus.sources))
+    rows = [
+        f"| `{name}` | {f1(outcome.scores, name):.3f} | {f1(outcome.fp32_scores, name):.3f} | {support:,} |"
+        for name in SCORE_NAMES
+        if (support := outcome.scores[name]["support"])
+    ]
+    network = "word-level BiLSTM" if spec.kind == "words" else "transformer"
+    more = f" and {len(sources) - 20:,} more" if len(sources) > 20 else ""
+    lines = [
+        f"# {spec.name}",
+        "",
+        "A batchpunct model. Give this folder to `--model`.",
+        "",
+        f"- Language: {', '.join(spec.languages) or 'not declared'}",
+        f"- Marks: {', '.join(spec.marks[1:])}",
+        f"- Network: {network}, {spec.settings['layers']} layers of width {spec.settings['width']}; {outcome.precision}",
+        f"- Data: {len(corpus.words):,} words of {', '.join(f'`{name}`' for name in sources[:20])}{more}",
+        f"- Training: {learner.state['seconds'] / 60:.1f} minutes, {learner.state['words']:,} words seen",
+        f"- Licence: {spec.licence or 'not stated; it follows from the data and from any base model'}",
+        "",
+        "## Scores",
+        "",
+        f"On {outcome.scores['words']:,} held-out words, each stretch read as one run. The thresholds were fitted "
+        "to the same words, so expect a little less on new text, and less again on another kind of text.",
+        "",
+        "| score | F1 | F1 in float32 | support |",
+        "|---|---|---|---|",
+        *rows,
+    ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,141 @@
+"""From files to a model folder, in stages. Each leaves its result in a work folder, so a run can be resumed."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+
+from batchpunct.models.spec import ModelSpec
+from batchpunct.text.labels import MARK_NAMES, MARK_TEXT
+from batchpunct.text.languages import language_of
+from batchpunct.text.passage import Passage
+from batchpunct.training import loop
+from batchpunct.training.corpus import Corpus
+from batchpunct.training.examples import Sampler
+from batchpunct.training.finish import Outcome, finish
+from batchpunct.training.learner import Learner
+from batchpunct.training.recipe import Recipe, Stage
+from batchpunct.training.start import our_folder, start
+from batchpunct.training.texts import Texts
+
+# The stage's name, the share of it that is done, and a note.
+Progress = Callable[[str, float, str], None]
+
+# How often a teacher learns a source's own style rather than the house's, to tell the two apart.
+_TEACHER_OWN_STYLES = 0.25
+# A model that is adapted should keep what it knows.
+_ADAPTING_RATES = {"pieces": 3e-5, "words": 5e-4}
+
+
+def train(recipe: Recipe, texts: Texts, out: Path, work: Path, progress: Progress) -> Outcome:
+    run = Training(recipe, texts, work, progress)
+    if recipe.teacher:
+        run.make_lessons(recipe.teacher)
+    student = run.train_student()
+    progress("exporting", 0, "")
+    return finish(student, run.corpus, run.sampler(student), run.held_out, out)
+
+
+class Training:
+    """A stage's folder is named by all that shapes it, so only the same work is ever taken up again."""
+
+    def __init__(self, recipe: Recipe, texts: Texts, work: Path, progress: Progress) -> None:
+        self._progress = progress
+        self.recipe, self._spec = _settled(recipe)
+        stamps = [
+            (str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in texts.files()
+        ]
+        text_key = (
+            stamps,
+            repr(texts),
+            self._spec.languages,
+            self._spec.marks,
+            self._spec.cases,
+            recipe.repairs,
+        )
+        self._folder = work / _name("text", text_key)
+        self.corpus, self.held_out = self._read(texts)
+        self._spec = replace(self._spec, forms=self.corpus.forms)
+        mix = recipe.weights, recipe.other_styles, recipe.teacher and _timeless(recipe.teacher)
+        self._teacher_folder = self._folder / _name("teacher", mix)
+        self._student_folder = self._folder / _name("student", (mix, _timeless(recipe.student), recipe.name))
+
+    def sampler(self, learner: Learner) -> Sampler:
+        seed = learner.state["words"]
+        return Sampler(self.corpus, self.recipe.weights, self.recipe.other_styles, seed)
+
+    def make_lessons(self, stage: Stage) -> None:
+        teacher = start(self._teacher_folder, self._spec, stage, self.corpus)
+        words = loop.batch_words(teacher, stage)
+        batches = loop.text_batches(teacher, self.sampler(teacher), words, own_styles=_TEACHER_OWN_STYLES)
+        loop.fit(teacher, batches, stage, partial(self._progress, "training the teacher"))
+        lessons = self._teacher_folder / "lessons"
+        seed = len(list(lessons.glob("*.npz")))
+        sampler = Sampler(self.corpus, self.recipe.weights, self.recipe.other_styles, seed)
+        batches = loop.text_batches(teacher, sampler, words * 4, own_styles=0)
+        loop.teach(
+            teacher, batches, lessons, self.recipe.teaching_minutes, partial(self._progress, "teaching")
+        )
+
+    def train_student(self) -> Learner:
+        stage = self.recipe.student
+        student = start(self._student_folder, self._spec, stage, self.corpus)
+        words = loop.batch_words(student, stage)
+        if self.recipe.teacher:
+            batches = loop.lesson_batches(student, self._teacher_folder / "lessons", words)
+        else:
+            batches = loop.text_batches(student, self.sampler(student), words, own_styles=0)
+        loop.fit(student, batches, stage, partial(self._progress, "training"))
+        return student
+
+    def _read(self, texts: Texts) -> tuple[Corpus, list[Passage]]:
+        corpus_file, held_out_file = self._folder / "corpus.npz", self._folder / "held-out.json"
+        if not self._folder.exists():
+            self._progress("reading", 0, "")
+            held_out: list[Passage] = []
+            marks = "".join(MARK_TEXT[MARK_NAMES.index(name)] for name in self._spec.marks)
+            labelled = texts.read(marks, self.recipe.repairs, held_out)
+            corpus = Corpus.build(labelled, "".join(self._spec.languages), tuple(self._spec.cases))
+            partial_folder = self._folder.with_suffix(".partial")
+            shutil.rmtree(partial_folder, ignore_errors=True)
+            partial_folder.mkdir(parents=True)
+            corpus.save(partial_folder / corpus_file.name)
+            (partial_folder / held_out_file.name).write_bytes(
+                json.dumps(list(map(asdict, held_out))).encode()
+            )
+            partial_folder.rename(self._folder)
+        return Corpus.load(corpus_file), [Passage(**each) for each in json.loads(held_out_file.read_bytes())]
+
+
+def _settled(recipe: Recipe) -> tuple[Recipe, ModelSpec]:
+    """What the model will write: that of one of ours which it adapts, or else of its language."""
+    languages = [recipe.language] if recipe.language else []
+    if ours := our_folder(recipe.student.base):
+        base = ModelSpec.read(ours)
+        student = replace(recipe.student, rate=recipe.student.rate or _ADAPTING_RATES[base.kind])
+        return replace(recipe, student=student), replace(
+            base, name=recipe.name, languages=languages or base.languages
+        )
+    language = language_of(languages)
+    return recipe, ModelSpec(
+        kind="",
+        name=recipe.name,
+        languages=languages,
+        licence=recipe.licence,
+        marks=[name for name, text in zip(MARK_NAMES, MARK_TEXT, strict=True) if text in language.marks],
+        cases=list(recipe.cases),
+        normaliser=language.normaliser,
+        overlap=recipe.overlap,
+    )
+
+
+def _timeless(stage: Stage) -> str:
+    """More minutes go on from where fewer stopped."""
+    return repr(replace(stage, minutes=0))
+
+
+def _name(kind: str, key: object) -> str:
+    return f"{kind}-{hashlib.sha256(json.dumps(key).encode()).hexdigest()[:12]}"

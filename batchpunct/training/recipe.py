@@ -1,0 +1,70 @@
+"""What to train, on which mix of text, and for how long."""
+
+import tomllib
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from batchpunct.errors import UsageError
+from batchpunct.text.labels import CASE_NAMES
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One network and its training."""
+
+    minutes: float = 10
+    # A bundled model, a model folder or a hub encoder. Empty: a word-level network, from nothing.
+    base: str = ""
+    # The peak learning rate, and the words in a step. 0: a default for the kind of network.
+    rate: float = 0
+    batch: int = 0
+    dropout: float = 0
+    # The most pieces that the vocabulary may have. 0: as many as the text calls for.
+    pieces: int = 0
+    # Of an encoder, how many layers and feed-forward units to keep (0: all).
+    # Of a word-level network, its depth, the state and the embedding widths, and the hashed rows.
+    layers: int = 0
+    feed_forward: int = 0
+    width: int = 160
+    embedding: int = 128
+    hashes: int = 20_000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    student: Stage = Stage()
+    # A larger network, trained first, whose probabilities the student learns from.
+    teacher: Stage | None = None
+    teaching_minutes: float = 0
+    name: str = ""
+    language: str = ""
+    licence: str = ""
+    cases: tuple[str, ...] = CASE_NAMES
+    overlap: int = 30
+    # By source (a file's name without extensions): its share, beside what its size earns it.
+    weights: dict[str, float] = field(default_factory=dict)
+    # Sources whose marks the model should not imitate. The teacher relabels them.
+    other_styles: tuple[str, ...] = ()
+    # Text to mend before it is read: wrong to right.
+    repairs: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, path: Path) -> "Recipe":
+        try:
+            fields: dict[str, Any] = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            stages = {key: Stage(**fields[key]) for key in ("student", "teacher") if key in fields}
+            return cls(**fields | stages)
+        except (ValueError, TypeError) as error:
+            raise UsageError(f"{path} is not a recipe: {error}") from error
+
+    def lasting(self, minutes: float) -> "Recipe":
+        """The same, with every stage stretched so that together they take `minutes`."""
+        teaching = self.teacher.minutes + self.teaching_minutes if self.teacher else 0
+        scale = minutes / (self.student.minutes + teaching)
+        return replace(
+            self,
+            student=replace(self.student, minutes=self.student.minutes * scale),
+            teacher=self.teacher and replace(self.teacher, minutes=self.teacher.minutes * scale),
+            teaching_minutes=self.teaching_minutes * scale,
+        )

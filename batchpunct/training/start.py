@@ -1,0 +1,73 @@
+"""The network that a stage starts from: a new one, one of ours, or a published encoder."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from batchpunct.errors import ModelError
+from batchpunct.models.files import NETWORK_FILE, SPEC_FILE, TOKENIZER_FILE
+from batchpunct.models.spec import ModelSpec
+from batchpunct.models.tagger import TAGGERS
+from batchpunct.text.languages import NORMALISERS
+from batchpunct.training.corpus import Corpus
+from batchpunct.training.export import read_graph
+from batchpunct.training.learner import STATE_FILE, Learner
+from batchpunct.training.pretrained import from_encoder
+from batchpunct.training.recipe import Stage
+from batchpunct.training.request import local_folder
+from batchpunct.training.vocabulary import learn_pieces
+
+_NEW_PIECES = 16_000
+_NEW_LAYERS = 2
+
+
+def our_folder(base: str) -> Path | None:
+    """The folder of a bundled or trained model. None for anything else."""
+    folder = local_folder(base)
+    if folder is None or not (folder / SPEC_FILE).is_file():
+        return None
+    if ModelSpec.read(folder).kind not in TAGGERS:
+        raise ModelError(
+            f"{base} was not made by `batchpunct train`, so it cannot be trained on; try `calibrate`"
+        )
+    return folder
+
+
+def start(folder: Path, spec: ModelSpec, stage: Stage, corpus: Corpus) -> Learner:
+    """The learner in `folder`, which is made first unless an earlier run left one."""
+    if not (folder / STATE_FILE).exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        if ours := our_folder(stage.base):
+            learner = _from_ours(ours, folder, spec, corpus)
+        elif stage.base:
+            learner = from_encoder(stage.base, folder, spec, stage, corpus)
+        else:
+            learner = _from_nothing(folder, spec, stage, corpus)
+        learner.save()
+    return Learner(folder, corpus.vocabulary, stage.dropout)
+
+
+def _from_ours(base: Path, folder: Path, spec: ModelSpec, corpus: Corpus) -> Learner:
+    old = ModelSpec.read(base)
+    forms = {form.lower(): form for form in (*old.forms, *spec.forms)}
+    shutil.copyfile(base / TOKENIZER_FILE, folder / TOKENIZER_FILE)
+    kept = replace(old, name=spec.name, languages=spec.languages, thresholds={}, scores={})
+    replace(kept, forms=list(forms.values())).write(folder)
+    learner = Learner(folder, corpus.vocabulary)
+    read_graph(learner, base / NETWORK_FILE)
+    return learner
+
+
+def _from_nothing(folder: Path, spec: ModelSpec, stage: Stage, corpus: Corpus) -> Learner:
+    pieces = learn_pieces(
+        corpus, NORMALISERS[spec.normaliser], stage.pieces or _NEW_PIECES, folder / TOKENIZER_FILE
+    )
+    settings = {
+        "pieces": pieces,
+        "hashes": stage.hashes,
+        "embedding": stage.embedding,
+        "width": stage.width,
+        "layers": stage.layers or _NEW_LAYERS,
+    }
+    replace(spec, kind="words", settings=settings).write(folder)
+    return Learner(folder, corpus.vocabulary)

@@ -43,6 +43,8 @@ STYLE_TAG: Final = (
     r"<\d{1,9}:[\d:.,]{2,20}+>"
     r"|</? ?(?i:[cibu]|font|ruby|rt|lang|span|em|strong)(?:[. \t][^<>\r\n]{0,300}+)?>"
     r"|\{\\[^{}\r\n]{0,300}+\}"
+    # A terminal's colours, which whisper.cpp can print.
+    r"|\x1b\[[\d;]{0,30}+m"
 )
 _SPACE_ENTITY = r"&(?:nbsp|#32|#160|#[xX]0*(?:20|[aA]0));"
 _CHEVRONS = r"(?:>|&gt;){2,8}+"
@@ -134,7 +136,7 @@ def _gap_piece(dialect: Dialect) -> str:
 
 @cache
 def _splitter(dialect: Dialect) -> re.Pattern[str]:
-    signs = r"<\[({&>\\"
+    signs = r"<\[({&>\\\x1b"
     letters = rf"[^\s{signs}{_NOTES}]{{1,300}}+"
     stray = rf"(?=[{signs}])(?!{STYLE_TAG}|{_separator(dialect)})."
     # Bounded, so that a stream always has a place to cut.

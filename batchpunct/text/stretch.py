@@ -47,9 +47,7 @@ class Stretch:
         for colon in compress(count(), map(contains, new, ":" * len(new))):
             for first in range(colon, max(-1, colon - LABEL_TOKENS), -1):
                 gap = self.gaps[first]
-                if (gap != " " and _OPENS_LINE.search(gap)) or (
-                    first == 0 and self.opens_line
-                ):
+                if (gap != " " and _OPENS_LINE.search(gap)) or (first == 0 and self.opens_line):
                     head = slice(first, colon + 1)
                     new[head] = unlabel(self.tokens[head], new[head], self.gaps[first + 1 : colon + 2])
                     break

@@ -9,7 +9,7 @@ from batchpunct.text.markup import STYLE_TAG
 
 _ENTITY = r"&(?:[A-Za-z][A-Za-z\d]{1,31}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});"
 _UNIT = re.compile(rf"({STYLE_TAG})|({_ENTITY})|.", re.DOTALL)
-_SIGNS = re.compile(r"[<&{].*")
+_SIGNS = re.compile(r"[<&{\x1b].*")
 # Stands for an entity that is no single visible character.
 _UNKNOWN = "\ufffd"
 
@@ -17,7 +17,7 @@ _UNKNOWN = "\ufffd"
 def untag(tokens: list[str]) -> list[str]:
     """The tokens as a viewer sees them. It is the same list where none has a tag or an entity."""
     joined = "\n".join(tokens)
-    if "<" not in joined and "&" not in joined and "{" not in joined:
+    if "<" not in joined and "&" not in joined and "{" not in joined and "\x1b" not in joined:
         return tokens
     shown, index, counted = tokens.copy(), 0, 0
     for sign in _SIGNS.finditer(joined):

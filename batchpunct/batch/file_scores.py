@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from batchpunct.batch.records import Pairing, Source, Transcript
-from batchpunct.batch.restore_file import cause_of
 from batchpunct.errors import InputError, ModelError, NotATranscriptError, UsageError
 from batchpunct.formats import ReadOptions
 from batchpunct.scoring.file_score import FileScore
@@ -43,6 +42,9 @@ def guarded(score: Callable[[], FileScore]) -> FileScore:
     except (UsageError, ModelError):
         raise
     except Exception as error:
+        # Imported late: it brings in all that a run needs.
+        from batchpunct.batch.restore_file import cause_of
+
         return FileScore(problems=[cause_of(error)])
 
 

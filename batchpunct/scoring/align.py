@@ -1,12 +1,13 @@
 """Pair the words of two texts by fewest edits, in time that grows with their length."""
 
+from bisect import bisect_left
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Final, NamedTuple, cast
+from itertools import pairwise, product
+from typing import Final, NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Editops, Levenshtein
+from rapidfuzz.distance import Levenshtein
 
 from batchpunct.text.labels import (
     COLON,
@@ -27,10 +28,12 @@ from batchpunct.text.speech import Speech
 # The exact search is quadratic, so longer texts are walked through windows of this many words.
 WINDOW: Final = 4096
 _WIDEST_WINDOW = 4 * WINDOW
-# So many equal words in a row are no accident: the texts may be cut there.
+# The texts may be cut where so many words in a row are equal, if the runs before them agree well enough.
 _ANCHOR = 6
-# Anchors that vote on where the texts meet again, so that one stock phrase cannot mislead.
-_VOTERS = 101
+_NEIGHBOURS = 30
+_LEAST_AGREEMENT = 0.3
+_MOST_PHRASES = 20_000
+_LONGEST_RESCUE = 32
 
 _BY_STRENGTH = np.array([NONE, DASH, COMMA, COLON, ELLIPSIS, SEMICOLON, PERIOD, EXCLAMATION, QUESTION])
 _STRENGTH = np.argsort(_BY_STRENGTH)
@@ -38,8 +41,15 @@ _STRENGTH = np.argsort(_BY_STRENGTH)
 Words = Sequence[Hashable]
 # A place in the hypothesis and one in the reference.
 Cut = tuple[int, int]
-# rapidfuzz's "insert", "delete" or "replace", and its place in the hypothesis and the reference.
-_Edit = tuple[str, int, int]
+# Words that are the same in both texts: where they start in the hypothesis and the reference, and how many.
+_Run = tuple[int, int, int]
+# What becomes of a word.
+_SAME, _MISHEARD, _ALONE = _FATES = np.arange(3, dtype=np.uint8)
+
+
+class _Chain(NamedTuple):
+    first: Cut
+    rest: "_Chain | None"
 
 
 class Side(NamedTuple):
@@ -67,17 +77,25 @@ class Alignment:
 def align(hyp: Words, ref: Words, cuts: Sequence[Cut] = ()) -> Alignment:
     """Pair the words of two texts. No pair crosses one of `cuts`, which lie between records."""
     bounds = [(0, 0), *cuts, (len(hyp), len(ref))]
-    places: dict[str, list[int]] = {"delete": [], "insert": [], "replace": []}
+    runs: list[_Run] = []
     for (hyp_start, ref_start), (hyp_end, ref_end) in pairwise(bounds):
         heard, meant = hyp[hyp_start:hyp_end], ref[ref_start:ref_end]
+        runs.append((hyp_start, ref_start, len(meant) if heard == meant else 0))
         if heard != meant:
-            for kind, in_hyp, in_ref in (_exact if len(meant) <= WINDOW // 8 else _walk)(heard, meant):
-                places[kind].append(hyp_start + in_hyp if kind == "delete" else ref_start + in_ref)
-    hyp_bounds, ref_bounds = np.array(bounds).T
-    ref_side = _side(places["insert"], ref_bounds)
-    same = np.ones(len(ref), np.bool_)
-    same[places["replace"]] = False
-    return Alignment(_side(places["delete"], hyp_bounds), ref_side, same[ref_side.paired])
+            runs += _shifted(_walk(heard, meant), hyp_start, ref_start)
+    runs.append((*bounds[-1], 0))
+    table = np.array(runs)
+    if rescued := list(_rescue(hyp, ref, table)):
+        table = np.array(sorted(runs + rescued))
+    # Between two runs, the first words are partners and the rest of the longer side is alone.
+    between = _between(table)
+    misheard = between.min(axis=1)
+    sides = []
+    for side, record_bounds in enumerate(np.array(bounds).T):
+        lengths = np.column_stack((table[:-1, 2], misheard, between[:, side] - misheard))
+        fates = np.repeat(np.resize(_FATES, lengths.size), lengths.ravel())
+        sides.append(_side(fates, record_bounds))
+    return Alignment(sides[0], sides[1], fates[sides[1].paired] == _SAME)
 
 
 class Carried(NamedTuple):
@@ -107,80 +125,108 @@ def carry_labels(hyp: Speech, ref: Speech) -> Carried:
     return carried
 
 
-def _side(places: list[int], bounds: Indices) -> Side:
-    alone = np.array(places, np.int64)
-    if not places:
-        return Side(np.arange(bounds[-1]), alone, alone)
-    paired = np.delete(np.arange(bounds[-1]), alone)
+def _between(runs: Indices) -> Indices:
+    """How many words of each text lie between one run and the next."""
+    return runs[1:, :2] - runs[:-1, :2] - runs[:-1, 2:]
+
+
+def _rescue(hyp: Words, ref: Words, runs: Indices) -> Iterator[_Run]:
+    """Words that could be paired with themselves at no cost.
+
+    `um go` against `go uh` is two edits either way, but only one way keeps the mark of `go` in place.
+    """
+    between = _between(runs)
+    suspects = (between.min(axis=1) > 1) & (between.max(axis=1) <= _LONGEST_RESCUE)
+    ends = runs[1:, :2][suspects]
+    for (hyp_end, ref_end), (hyp_at, ref_at) in zip(
+        ends.tolist(), (ends - between[suspects]).tolist(), strict=True
+    ):
+        if set(hyp[hyp_at:hyp_end]).isdisjoint(ref[ref_at:ref_end]):
+            continue
+        for in_hyp, in_ref in product(range(hyp_at, hyp_end), range(ref_at, ref_end)):
+            if hyp[in_hyp] == ref[in_ref] and in_hyp >= hyp_at and in_ref >= ref_at:
+                edits = max(in_hyp - hyp_at, in_ref - ref_at) + max(hyp_end - in_hyp, ref_end - in_ref) - 1
+                if edits <= max(hyp_end - hyp_at, ref_end - ref_at):
+                    yield in_hyp, in_ref, 1
+                    hyp_at, ref_at = in_hyp + 1, in_ref + 1
+
+
+def _side(fates: Labels, bounds: Indices) -> Side:
+    paired, alone = np.flatnonzero(fates != _ALONE), np.flatnonzero(fates == _ALONE)
     gaps = np.searchsorted(paired, alone) - 1
     record_starts = bounds[np.searchsorted(bounds, alone, side="right") - 1]
     gaps[gaps < np.searchsorted(paired, record_starts)] = -1
     return Side(paired, alone, gaps)
 
 
-def _walk(hyp: Words, ref: Words) -> Iterator[_Edit]:
-    """Align a window, keep the edits up to its last anchor, and go on from there."""
+def _walk(hyp: Words, ref: Words) -> list[_Run]:
+    """Align a window, keep what lies before its last anchor, and go on from there."""
+    found: list[_Run] = []
     hyp_at = ref_at = 0
     size = WINDOW
     while True:
         hyp_left, ref_left = len(hyp) - hyp_at, len(ref) - ref_at
         if max(hyp_left, ref_left) <= 2 * size or min(hyp_left, ref_left) <= WINDOW // 8:
-            yield from _shifted(_exact(hyp[hyp_at:], ref[ref_at:]), hyp_at, ref_at)
-            return
-        window = Levenshtein.editops(hyp[hyp_at : hyp_at + size], ref[ref_at : ref_at + size], score_hint=64)
-        step = _last_anchor(window, size)
-        if step is None and size < _WIDEST_WINDOW:
+            return found + _shifted(_exact(hyp[hyp_at:], ref[ref_at:]), hyp_at, ref_at)
+        runs = _up_to_last_anchor(_exact(hyp[hyp_at : hyp_at + size], ref[ref_at : ref_at + size]), size)
+        if runs:
+            in_hyp, in_ref, length = runs[-1]
+            step = in_hyp + length, in_ref + length
+        elif size < _WIDEST_WINDOW:
             size *= 2
             continue
-        if step is None:
-            step = _meeting_point(hyp[hyp_at:], ref[ref_at:])
-            edits = _unrelated(hyp[hyp_at : hyp_at + step[0]], ref[ref_at : ref_at + step[1]])
         else:
-            edits = [edit for edit in _listed(window) if edit[1] < step[0]]
-        yield from _shifted(edits, hyp_at, ref_at)
+            step = _meeting_point(hyp[hyp_at:], ref[ref_at:])
+            runs = _unrelated(hyp[hyp_at : hyp_at + step[0]], ref[ref_at : ref_at + step[1]])
+        found += _shifted(runs, hyp_at, ref_at)
         hyp_at, ref_at, size = hyp_at + step[0], ref_at + step[1], WINDOW
 
 
-def _exact(hyp: Words, ref: Words) -> list[_Edit]:
-    return _listed(Levenshtein.editops(hyp, ref))
+def _exact(hyp: Words, ref: Words) -> list[_Run]:
+    # The hint makes it try a narrow band first; the result is as short without it.
+    blocks = Levenshtein.editops(hyp, ref, score_hint=64).as_matching_blocks()
+    return [(block.a, block.b, block.size) for block in blocks if block.size]
 
 
-def _listed(edits: Editops) -> list[_Edit]:
-    return cast("list[_Edit]", edits.as_list())
+def _shifted(runs: list[_Run], hyp_by: int, ref_by: int) -> list[_Run]:
+    return [(in_hyp + hyp_by, in_ref + ref_by, length) for in_hyp, in_ref, length in runs]
 
 
-def _shifted(edits: list[_Edit], hyp_by: int, ref_by: int) -> list[_Edit]:
-    return [(kind, in_hyp + hyp_by, in_ref + ref_by) for kind, in_hyp, in_ref in edits]
-
-
-def _last_anchor(window: Editops, size: int) -> Cut | None:
-    """A place inside a run of equal words, far enough on to be progress and clear of the ragged end."""
+def _up_to_last_anchor(runs: list[_Run], size: int) -> list[_Run]:
+    """Cut inside a long run, clear of the window's ragged end. Empty if that would be little progress."""
     limit = size - size // 8
-    for run in reversed(window.as_matching_blocks()):
-        in_hyp, in_ref = run.a, run.b
-        into = min(run.size, limit - max(in_hyp, in_ref)) - _ANCHOR // 2
-        if into >= _ANCHOR // 2:
-            return (in_hyp + into, in_ref + into) if in_hyp + in_ref + 2 * into >= size // 2 else None
-    return None
+    for index in reversed(range(len(runs))):
+        in_hyp, in_ref, length = runs[index]
+        kept = min(length, limit - max(in_hyp, in_ref)) - _ANCHOR // 2
+        if kept >= _ANCHOR // 2 and _agree(runs[max(0, index - _NEIGHBOURS) : index + 1]):
+            before = [(0, 0, 0), *runs[:index], (in_hyp, in_ref, kept)]
+            return before[1:] if in_hyp + in_ref + 2 * kept >= size // 2 and _agree(before) else []
+    return []
+
+
+def _agree(runs: list[_Run]) -> bool:
+    """Whether runs lie close enough to be one text, and not stock phrases in two."""
+    (first_hyp, first_ref, _), (last_hyp, last_ref, length) = runs[0], runs[-1]
+    span = max(last_hyp - first_hyp, last_ref - first_ref) + length
+    return sum(run[2] for run in runs) >= _LEAST_AGREEMENT * span
 
 
 def _meeting_point(hyp: Words, ref: Words) -> Cut:
     """Where two texts agree again after a long stretch that only one has, or else their ends."""
     (hyp_phrases, hyp_places), (ref_phrases, ref_places) = _unique_phrases(hyp), _unique_phrases(ref)
     _, in_hyp, in_ref = np.intersect1d(hyp_phrases, ref_phrases, assume_unique=True, return_indices=True)
-    shared = np.column_stack((hyp_places[in_hyp], ref_places[in_ref]))
-    if len(shared) < _VOTERS:
-        return len(hyp), len(ref)
-    # Neighbours of a true anchor are anchors too, with almost the same shift between the texts.
-    shared = shared[np.argsort(shared[:, 0])]
-    drift = np.abs(np.diff(shared[:, 1] - shared[:, 0]))
-    steady = np.convolve(drift < WINDOW // 8, np.ones(_VOTERS - 1), "valid") >= 0.95 * _VOTERS
-    steady &= drift[: len(steady)] == 0
-    if not steady.any():
-        return len(hyp), len(ref)
-    candidates = shared[: len(steady)][steady]
-    in_hyp, in_ref = candidates[candidates.sum(axis=1).argmin()] + _ANCHOR // 2
-    return int(in_hyp), int(in_ref)
+    shared = np.column_stack((hyp_places[in_hyp], ref_places[in_ref]))[np.argsort(hyp_places[in_hyp])]
+    # The longest chain of shared phrases that are in one order in both texts, found from its end.
+    starts: list[int] = []
+    chains: list[_Chain] = []
+    for hyp_at, ref_at in shared[:: -(len(shared) // _MOST_PHRASES + 1)].tolist():
+        length = bisect_left(starts, -ref_at)
+        starts[length : length + 1] = [-ref_at]
+        chains[length : length + 1] = [_Chain((hyp_at, ref_at), chains[length - 1] if length else None)]
+    chain = chains[-1] if chains else None
+    while chain and max(chain.first) < _WIDEST_WINDOW // 2:
+        chain = chain.rest
+    return chain.first if chain else (len(hyp), len(ref))
 
 
 def _unique_phrases(words: Words) -> tuple[Indices, Indices]:
@@ -193,12 +239,12 @@ def _unique_phrases(words: Words) -> tuple[Indices, Indices]:
     return values[counts == 1], places[counts == 1]
 
 
-def _unrelated(hyp: Words, ref: Words) -> list[_Edit]:
-    """Edits between stretches with no anchor, which are cut in proportion where both are long."""
-    parts = min(len(hyp), len(ref)) // WINDOW + 1
+def _unrelated(hyp: Words, ref: Words) -> list[_Run]:
+    """Runs in stretches with no anchor, which are cut in proportion where both are long."""
+    parts = min(len(hyp), len(ref)) // (2 * WINDOW) + 1
     cuts = [(len(hyp) * part // parts, len(ref) * part // parts) for part in range(parts + 1)]
     return [
-        edit
+        run
         for (hyp_start, ref_start), (hyp_end, ref_end) in pairwise(cuts)
-        for edit in _shifted(_exact(hyp[hyp_start:hyp_end], ref[ref_start:ref_end]), hyp_start, ref_start)
+        for run in _shifted(_exact(hyp[hyp_start:hyp_end], ref[ref_start:ref_end]), hyp_start, ref_start)
     ]

@@ -309,4 +309,4 @@ def test_names_cannot_act_in_a_spreadsheet_or_a_terminal(cli, hyp, ref, tmp_path
 def test_a_commercial_recogniser_against_human_transcripts(score, corpus):
     total = score(corpus / "en/asr/speechmatics/hyp", corpus / "en/asr/speechmatics/ref")["total"]
     found = [total["marks"]["f1"], total["boundary"]["f1"], total["casing"]["f1"], total["word_error_rate"]]
-    assert found == pytest.approx([0.566, 0.734, 0.691, 0.175], abs=0.005)
+    assert found == pytest.approx([0.569, 0.742, 0.697, 0.175], abs=0.005)

@@ -59,6 +59,14 @@ def test_the_texts_meet_again_after_a_missing_part(start, length, swapped):
     assert found.same.sum() > 0.89 * len(kept)
 
 
+def test_a_stock_phrase_in_a_missing_part_is_no_anchor():
+    ref = spoken(40_000)
+    for start in range(0, len(ref), 400):
+        ref[start : start + 8] = ["thank", "you", "and", "our", "next", "question", "comes", "from"]
+    kept = ref[:1000] + ref[7000:]
+    assert align(misheard(kept, 0.15), ref).same.sum() > 0.89 * len(kept)
+
+
 def test_unrelated_texts_are_still_paired_in_order():
     hyp, ref = spoken(10 * WINDOW, 1), spoken(12 * WINDOW, 2)
     check_shape(align(hyp, ref), hyp, ref)

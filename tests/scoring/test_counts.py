@@ -76,6 +76,9 @@ def test_an_example_worked_by_hand():
         pytest.param("so, we", "so, um, we", (1, 0, 0), id="one mark excuses two and hits once"),
         pytest.param("um. we go.", "we go.", (1, 1, 0), id="before the first word there is no gap"),
         pytest.param("in twenty twenty. we", "in 2020. we", (1, 0, 0), id="one word heard as two"),
+        pytest.param("we um go. now", "we go. uh now", (1, 0, 0), id="a word keeps its partner in a tie"),
+        pytest.param("we go. uh now", "we um go. now", (1, 0, 0), id="either way round"),
+        pytest.param("in 2020. we", "in twenty twenty. we", (1, 0, 0), id="two words heard as one"),
         pytest.param("", "so, we go.", (0, 0, 2), id="nothing heard"),
     ],
 )

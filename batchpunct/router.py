@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Final, Literal
 from batchpunct.errors import UsageError
 from batchpunct.models.card import LicenceWarning, read_card
 from batchpunct.models.files import files_in
-from batchpunct.models.locate import bundled_names, fingerprint, locate_model
+from batchpunct.models.locate import BUNDLED, bundled_names, fingerprint, locate_model
 from batchpunct.text.languages import language_code, language_in_name, language_name
 from batchpunct.text.passage import Passage
 
@@ -60,7 +60,7 @@ class Router:
         if options.window is not None and (options.overlap or 0) >= options.window:
             raise UsageError(f"--overlap ({options.overlap}) must be less than --window ({options.window})")
         self.options = options
-        self._bundled = bundled_names()
+        self._bundled = {name: BUNDLED / name for name in bundled_names()}
         self._models: dict[Path, Model] = {}
         self._punctuators: dict[tuple[Path, str | None], Punctuator] = {}
         self._fingerprints: dict[Path | None, str] = {None: NO_MODEL}
@@ -145,8 +145,8 @@ class Router:
     def _folder(self, language: str | None) -> Path | None:
         if self._chosen is not None and (not self._chosen_languages or language in self._chosen_languages):
             return self._chosen
-        names = (f"{language}{_FAST_SUFFIX}", language) if self.options.fast else (language,)
-        return next((locate_model(name) for name in names if name and name in self._bundled), None)
+        small = self._bundled.get(f"{language}{_FAST_SUFFIX}") if self.options.fast else None
+        return small or self._bundled.get(language or "")
 
     def _by_language(
         self, passages: Sequence[Passage], language: str | None, has_records: bool

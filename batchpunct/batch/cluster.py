@@ -90,8 +90,9 @@ class _ClusterWorkers:
         self._client, self._terms = client, terms
         self._executor = client.get_executor(pure=False)
         self._last_manned = time.monotonic()
-        self._last_checked = 0.0
+        self._last_checked = self._last_manned - _CHECK_SECONDS
         self.count = 1
+        self.check()
 
     def submit(self, task: Callable[..., Result], *arguments: Any) -> Future[Result]:
         from distributed import KilledWorker
@@ -107,6 +108,7 @@ class _ClusterWorkers:
 
         self.check()
         future: Future[Result] = Future()
+        future.set_running_or_notify_cancel()
         # As one opaque call, or Dask would search the arguments for its own objects, word by word.
         self._executor.submit(_Call(self._terms, task, arguments)).add_done_callback(pass_on)
         return future

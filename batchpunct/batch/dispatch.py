@@ -25,13 +25,14 @@ _WORK_PER_FILE: Final = 200
 _UNPACKING: Final = 3
 # The files of a group are open together.
 _GROUP_FILES: Final = 128
+_GROUP_WORK: Final = 120_000
 _TASKS_PER_WORKER: Final = 3
 # Parsing a larger file whole could exhaust memory, which must cost a worker and not the run.
 _LARGEST_PARSED_HERE: Final = 16 << 20
 
 
 class _Pace(NamedTuple):
-    # The work in a group of small files: far more than sending it costs, and little to lose to a kill.
+    # The least work in a group of small files: far more than it costs to send.
     group: int
     # The least work that repays spreading a file.
     spread: int
@@ -39,7 +40,7 @@ class _Pace(NamedTuple):
     feeds: int
 
 
-_FAST: Final = _Pace(group=120_000, spread=400_000, feeds=4)
+_FAST: Final = _Pace(group=40_000, spread=400_000, feeds=4)
 _USUAL: Final = _Pace(group=6_000, spread=40_000, feeds=64)
 
 
@@ -97,7 +98,7 @@ class Dispatcher:
 
     def run_on(self, workers: Workers, jobs: list[Job]) -> None:
         whole, spread = self._divide(sorted(jobs, key=work_in, reverse=True), workers.count)
-        self._waiting.extend(self._tasks(whole))
+        self._waiting.extend(self._tasks(whole, workers.count))
         # Spread files come last, where their blocks fill the time that whole files leave idle.
         self._top_up(workers)
         while self._waiting:
@@ -117,13 +118,15 @@ class Dispatcher:
         outputs = {job.output for job in spread}
         return [job for job in largest_first if job.output not in outputs], spread
 
-    def _tasks(self, jobs: list[Job]) -> Iterator[_Task]:
+    def _tasks(self, jobs: list[Job], count: int) -> Iterator[_Task]:
+        # With fifty groups for each worker, none is long left working alone at the end.
+        full = min(_GROUP_WORK, max(self._pace.group, sum(map(work_in, jobs)) // (50 * count)))
         group: list[Job] = []
         work = 0
         for job in jobs:
             group.append(job)
             work += work_in(job)
-            if work >= self._pace.group or len(group) == _GROUP_FILES:
+            if work >= full or len(group) == _GROUP_FILES:
                 yield _Task(group)
                 group, work = [], 0
         if group:

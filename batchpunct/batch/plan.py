@@ -2,6 +2,7 @@
 
 import os
 import time
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -53,6 +54,7 @@ class Plan:
     jobs: dict[str, Job] = field(default_factory=dict)
     unreadable: list[Unreadable] = field(default_factory=list)
     unsupported: Counter[str] = field(default_factory=Counter)
+    output_folders: list[Path] = field(default_factory=list)
     # The device and inode of every source, by which it is known under any other name.
     inodes: set[tuple[int, int]] = field(default_factory=set)
 
@@ -70,8 +72,9 @@ def make_plan(
     plan = Plan(References(ref and ref.absolute(), avoid=[out]))
     avoid = [out] if ref is None else [out, ref]
     for root in map(Path.absolute, roots):
-        listing = walk(root, include=include, exclude=exclude, avoid=avoid)
+        listing = walk(root, include=include, exclude=exclude, avoid=avoid, enter_outputs=False)
         plan.references.add_siblings(root, listing)
+        plan.output_folders += listing.output_folders
         plan.unsupported += listing.unsupported
         for name, cause in listing.unreadable.items():
             plan.unreadable.append(Unreadable(name, root / name if root.is_dir() else root, cause))
@@ -112,11 +115,13 @@ def _add(plan: Plan, name: str, path: Path, output: str) -> None:
 def _check_apart(plan: Plan, inputs: Sequence[Path], out: Path) -> None:
     """No output may land in a tree that is read, unless the walk leaves out the whole output folder."""
     real_out = out.resolve()
+    outputs = sorted(os.path.normcase(output + "/") for output in plan.jobs)
     for root in inputs:
         real = root.parent.resolve() / root.name if root.is_file() else root.resolve()
         if real.is_relative_to(real_out):
-            inside = "" if real == real_out else os.path.normcase(real.relative_to(real_out) / "_")[:-1]
-            if any(os.path.normcase(output + "/").startswith(inside) for output in plan.jobs):
+            inside = "" if real == real_out else os.path.normcase(f"{real.relative_to(real_out)}/")
+            at = bisect_left(outputs, inside)
+            if at < len(outputs) and outputs[at].startswith(inside):
                 raise UsageError(f"--out {out} would write over the input {root}; choose another folder")
 
 
@@ -126,6 +131,8 @@ def _nothing_to_read(plan: Plan, roots: Sequence[Path], filtered: bool) -> str:
     )
     if filtered:
         message += " passes --include and --exclude"
+    if plan.output_folders:
+        message += f"; {plan.output_folders[0]} holds outputs, and is read only if it is named"
     if plan.unsupported:
         message += f"; convert the {', '.join(sorted(plan.unsupported))} subtitles to SRT or VTT first"
     return message

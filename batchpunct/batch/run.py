@@ -1,6 +1,5 @@
 """A whole run, from the sources on the command line to the reports."""
 
-import os
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
@@ -18,6 +17,7 @@ from batchpunct.batch.run_scores import update_scores
 from batchpunct.batch.settings import Settings
 from batchpunct.batch.state import Entry
 from batchpunct.batch.workers import Workers, local_workers
+from batchpunct.errors import BatchpunctError
 
 if TYPE_CHECKING:
     from batchpunct.scoring.report import Report
@@ -36,6 +36,7 @@ class RunOptions:
     scheduler: str | None = None
     force: bool = False
     strict: bool = False
+    dry_run: bool = False
 
 
 class Listener(Protocol):
@@ -53,7 +54,8 @@ class Run:
         self._started = time.monotonic()
         self._options, self._listener = options, listener
         self.folder = OutputFolder(options.out)
-        self.folder.check_free()
+        if not options.dry_run:
+            self.folder.check_free()
         self._plan = make_plan(
             options.sources,
             options.out,
@@ -62,7 +64,7 @@ class Run:
             exclude=options.exclude,
             ref=options.ref,
         )
-        self.report = RunReport(unsupported=self._plan.unsupported)
+        self.report = RunReport(unsupported=self._plan.unsupported, output_folders=self._plan.output_folders)
         # Set if this run wrote the score reports.
         self.scores: Report | None = None
         self._ledger: Ledger
@@ -82,6 +84,16 @@ class Run:
         return pending
 
     def execute(self) -> None:
+        try:
+            self._execute()
+        except OSError as error:
+            cause = f"{error.strerror or error}{f' ({error.filename})' if error.filename else ''}"
+            raise BatchpunctError(
+                f"the run into {self._options.out} stopped: {cause}. "
+                "Finished files are kept; put that right and run again"
+            ) from error
+
+    def _execute(self) -> None:
         with self.folder.held():
             pending = self._triage()
             state = self._ledger.state
@@ -118,6 +130,8 @@ class Run:
             self._commit,
             lambda done: self._listener.progress(done, total),
         )
+        if jobs:
+            self._listener.progress(0, total)
         if jobs and (options.scheduler or needs_workers(jobs, options.jobs, options.settings.models.fast)):
             dispatcher.run_on(self._start_workers(), jobs)
         else:
@@ -175,25 +189,34 @@ class Run:
     def _note_the_rest(self) -> None:
         """Account for the outputs of sources that this run was not given."""
         state = self._ledger.state
-        unreadable = {str(each.path) for each in self._plan.unreadable}
-        for output in state.entries.keys() - self._plan.jobs.keys():
+        outputs = state.entries.keys() - self._plan.jobs.keys()
+        told = {each.path for each in self.report.files} if outputs else set()
+        for output in outputs:
             entry = state.entries[output]
             if self.folder.status_of(output) is None:
                 del state.entries[output]
                 state.changed = True
-            elif not os.path.exists(entry.source):  # noqa: PTH110 (Path.exists raises where access is denied)
+            elif _has_gone(Path(entry.source)):
                 self.report.orphans.append(output)
-            elif entry.source not in unreadable:
+            elif entry.name not in told:
                 self.report.others.append(FileResult.of(entry, earlier=True, strict=False))
 
     def _remember_failures(self) -> None:
         """Those of other sources are kept, as several commands in a crontab may share an output folder."""
         state = self._ledger.state
         if state.failures != self._failures:
-            ours = (*(root.absolute() for root in self._options.sources), self.folder.reports)
+            ours = {*(root.absolute() for root in self._options.sources), self.folder.reports}
             kept = {
                 source: message
                 for source, message in state.failures.items()
-                if not any(map(Path(source).is_relative_to, ours))
+                if ours.isdisjoint((Path(source), *Path(source).parents))
             }
             state.failures, state.changed = kept | self._failures, True
+
+
+def _has_gone(path: Path) -> bool:
+    try:
+        path.lstat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False

@@ -44,6 +44,8 @@ class RunReport:
     orphans: list[str] = field(default_factory=list)
     # Subtitles in formats that we do not read, by extension.
     unsupported: Counter[str] = field(default_factory=Counter)
+    # The output folders of other runs, which lie among the sources and were passed over.
+    output_folders: list[Path] = field(default_factory=list)
     # What kept an output from being scored, by its name.
     reference_problems: dict[str, str] = field(default_factory=dict)
     # Words that this run read, and how long it took.

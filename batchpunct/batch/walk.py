@@ -35,6 +35,8 @@ class Listing:
     unreadable: dict[str, str] = field(default_factory=dict)
     # Subtitles in formats that we do not read, by extension.
     unsupported: Counter[str] = field(default_factory=Counter)
+    # The output folders of other runs that were passed over.
+    output_folders: list[Path] = field(default_factory=list)
 
 
 def _globs(patterns: Iterable[str]) -> re.Pattern[str] | None:
@@ -47,7 +49,12 @@ def _globs(patterns: Iterable[str]) -> re.Pattern[str] | None:
 
 
 def walk(
-    root: Path, *, include: Iterable[str] = (), exclude: Iterable[str] = (), avoid: Iterable[Path] = ()
+    root: Path,
+    *,
+    include: Iterable[str] = (),
+    exclude: Iterable[str] = (),
+    avoid: Iterable[Path] = (),
+    enter_outputs: bool = True,
 ) -> Listing:
     """The files under `root` in a steady order, or `root` alone if it is a file. Opens none of them.
 
@@ -74,6 +81,9 @@ def walk(
                 entries = sorted(scan, key=lambda entry: entry.name)
         except OSError as error:
             listing.unreadable[prefix.rstrip("/") or "."] = f"cannot list the folder: {error.strerror}"
+            continue
+        if prefix and not enter_outputs and any(entry.name == STATE_FOLDER for entry in entries):
+            listing.output_folders.append(folder)
             continue
         below = []
         for entry in entries:

@@ -15,14 +15,11 @@ from contextlib import contextmanager, suppress
 from multiprocessing import Pipe, resource_tracker
 from typing import Any, Final, Protocol, TypeVar
 
+from batchpunct.batch.tuning import ONE_THREAD_IN_WORKERS, collect_rarely
 from batchpunct.errors import BatchpunctError
 
 Result = TypeVar("Result")
 
-# Without these, each library starts a thread for every core in every worker.
-ONE_THREAD: Final = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1") | {
-    "TOKENIZERS_PARALLELISM": "false"
-}
 _IDLE_SECONDS: Final = 300
 # No wait is longer, since Windows lets Ctrl-C interrupt none.
 WAKE_SECONDS: Final = 0.5
@@ -88,7 +85,11 @@ class Processes:
         from joblib.externals.loky import ProcessPoolExecutor
 
         pool = ProcessPoolExecutor(
-            1, timeout=_IDLE_SECONDS, initializer=_prepare_worker, initargs=(self._lifeline,), env=ONE_THREAD
+            1,
+            timeout=_IDLE_SECONDS,
+            initializer=_prepare_worker,
+            initargs=(self._lifeline,),
+            env=ONE_THREAD_IN_WORKERS,
         )
         self._all.add(pool)
         if sys.platform != "win32":
@@ -117,6 +118,7 @@ def _prepare_worker(lifeline: Any) -> None:
     # Ctrl-C reaches the whole process group, and is the parent's to deal with.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
+    collect_rarely()
 
 
 class _LocalWorkers:

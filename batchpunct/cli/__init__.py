@@ -12,6 +12,7 @@ from typing import Any, Final, NoReturn
 import click
 
 from batchpunct import __version__
+from batchpunct.batch.tuning import ONE_THREAD, collect_rarely
 from batchpunct.cli.terminal import describe, discard, examples, say, show
 from batchpunct.errors import BatchpunctError, BusyError, ModelError, UsageError
 
@@ -106,7 +107,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, _terminate)
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
     if sys.argv[1:2] != ["train"]:
-        # These libraries start a thread for each core on import, and we would use none of them.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+        for name, value in ONE_THREAD.items():
+            os.environ.setdefault(name, value)
+        collect_rarely()
     command(prog_name="batchpunct")

@@ -60,7 +60,6 @@ def command(
     out: str | None,
     models: "ModelOptions",
     reading: "ReadOptions",
-    dry_run: bool,
     quiet: bool,
     **options: Any,
 ) -> None:
@@ -85,11 +84,11 @@ def command(
     wanted = RunOptions(list(map(Path, sources)), Path(out), _settings(reading, models), **options)
     with Narrator(quiet) as narrator:
         run = Run(wanted, narrator)
-        if dry_run:
+        if wanted.dry_run:
             list_pending(run.rehearse(), run.report, quiet)
         else:
             run.execute()
-    if not (quiet or dry_run):
+    if not (quiet or wanted.dry_run):
         summarise(run.report, run.scores, Path(out))
     ctx.exit(int(run.report.failed))
 

@@ -83,6 +83,8 @@ def _say_left_out(report: RunReport) -> None:
         say(f"kept: {name}: its source has gone")
     if len(report.orphans) > _ORPHANS_NAMED:
         say(f"kept: {len(report.orphans) - _ORPHANS_NAMED:,} more whose source has gone; run.json lists them")
+    for folder in report.output_folders:
+        say(f"Not read: {folder}, the output folder of another run; name it as a source to read it.")
     if report.unsupported:
         kinds = ", ".join(f"{number:,} {kind}" for kind, number in sorted(report.unsupported.items()))
         say(f"Not read: {count(report.unsupported.total(), 'subtitle file')} ({kinds}); convert them to SRT.")

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from typing import TextIO
 
 import click
@@ -13,7 +14,9 @@ __all__ = ["count", "describe", "discard", "examples", "printable", "say", "show
 
 def say(line: object = "") -> None:
     """One line of progress or warning, on stderr."""
-    _write(printable(line), sys.stderr)
+    # A log on a full disk is no reason to stop.
+    with suppress(OSError):
+        _write(printable(line), sys.stderr)
 
 
 def show(text: str = "") -> None:

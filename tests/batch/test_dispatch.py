@@ -72,9 +72,9 @@ def test_a_long_pipe_gives_the_bytes_of_a_file(archive, cli, speech):
 
 
 def test_reading_stays_a_bounded_way_ahead_of_writing():
-    def submit(_task, _models, blocks):
+    def submit(*_task):
         future = Future()
-        future.set_result([None] * len(blocks))
+        future.set_result(None)
         return future
 
     block = SimpleNamespace(passages=[Passage(["word"] * 4096)], size=20_000)

@@ -94,9 +94,9 @@ def test_a_dry_run_lists_the_work_and_writes_nothing(archive, speech):
     assert not archive.out.exists()
     archive.run()
     archive.put("new/b.txt", speech())
-    before = {path: path.stat().st_mtime_ns for path in archive.out.rglob("*") if path.name != "lock"}
+    before = {path: path.stat().st_mtime_ns for path in archive.out.rglob("*")}
     assert archive.run("--dry-run").stdout == "new/b.txt\n"
-    assert {path: path.stat().st_mtime_ns for path in archive.out.rglob("*") if path.name != "lock"} == before
+    assert {path: path.stat().st_mtime_ns for path in archive.out.rglob("*")} == before
 
 
 def test_to_takes_the_finest_times(archive):
@@ -119,6 +119,15 @@ def test_an_output_folder_inside_the_source_is_not_read(archive, speech):
     archive.run()
     archive.run()
     assert archive.statuses() == {"a.txt": "current"}
+
+
+def test_the_output_folder_of_another_run_is_read_only_if_named(archive, cli, speech):
+    archive.put("a.txt", speech())
+    archive.run(out=archive.source / "first")
+    assert "the output folder of another run" in archive.run().stderr
+    assert list(archive.outputs()) == ["a.txt"]
+    result = cli("run", archive.source / "first", "--out", archive.source / "second", "--fast")
+    assert "1 file: 1 unchanged" in result.stderr
 
 
 def test_an_output_folder_that_would_overwrite_an_input_is_refused(archive, cli, speech):

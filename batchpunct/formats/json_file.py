@@ -154,7 +154,9 @@ class JsonDocument:
         records, options = source.values, self._options
         is_table = len(records) != 1
         if not is_table and type(records[0]) is list:
-            is_table = bool(options.group_by or options.id_field) or not is_one_recording(records[0])
+            is_table = bool(options.group_by or options.id_field) or not is_one_recording(
+                records[0], options.out_field
+            )
             records = records[0] if is_table else records
         elif not is_table and type(records[0]) is dict:
             self.language = _declared_language(records[0])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import accumulate, compress, pairwise
+from itertools import accumulate, compress
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -63,9 +63,13 @@ def follow(linked: Link, old: list[str], new: list[str], copy: list[str]) -> lis
 
 def _cut_like(pieces: list[str], token: str) -> list[str]:
     """The pieces of a word, each in the case that it has in the whole token."""
-    spans = pairwise(accumulate(map(len, pieces), initial=0))
-    cut = (token[start:end] for start, end in spans)
-    return [new if new.lower() == old.lower() else old for old, new in zip(pieces, cut, strict=True)]
+    cut, at = [], 0
+    for piece in pieces:
+        word = piece.removesuffix(parse(piece).trail)
+        cased = token[at : at + len(word)]
+        cut.append(cased + piece[len(word) :] if cased.lower() == word.lower() else piece)
+        at += len(piece)
+    return cut
 
 
 def _with_case(token: str, old: str, new: str) -> str:

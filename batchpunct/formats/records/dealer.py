@@ -79,19 +79,26 @@ class Dealer:
             for index, record in enumerate(records, 1):
                 self._read = start + (parcel.position - start) * index // len(records)
                 yield from self._add(record, parcel)
+                if self._weight > _BLOCK_WEIGHT:
+                    yield from self._relieve()
             records.clear()
             if self._group:
                 self._complete.append(parcel)
             else:
                 self._steps.append((None, parcel))
-            if self._weight > (_GROUP_WEIGHT if self._group else _BLOCK_WEIGHT):
-                yield from self._close_group()
-                yield self._block(self._builder.finish(self._read))
+            if self._weight > _BLOCK_WEIGHT:
+                yield from self._relieve()
         self.reader.check(self._is_table, self._trust)
         yield from self._close_group()
         last = self._block(self._builder.finish(size))
         if last.passages or last.steps:
             yield last
+
+    def _relieve(self) -> list[RecordBlock]:
+        """End a block that is heavy before it is full. That ends a passage, so a group gets more room."""
+        if self._group and self._weight <= _GROUP_WEIGHT:
+            return []
+        return [*self._close_group(), self._block(self._builder.finish(self._read))]
 
     def _add(self, record: Any, parcel: Parcel[Any]) -> list[RecordBlock]:
         row, options = self._rows, self._options

@@ -51,12 +51,11 @@ class Finder:
         self._lines = options.lines
         # A line end inside a segment is only where it was wrapped.
         self._segment_lines = "join" if options.lines == "auto" else options.lines
-        # What an earlier run wrote is never the text to read.
-        self._without = options.out_field
+        self._ours = options.out_field
         self._finished = options.finished
 
     def shape(self, node: Iterable[str]) -> Shape:
-        return shape_of(node, self._without, self._finished)
+        return shape_of(node, self._ours, self._finished)
 
     def _shape_of_all(self, nodes: list[_Object]) -> Shape:
         return self.shape(set().union(*nodes))
@@ -90,7 +89,7 @@ class Finder:
         own = None
         for key in shape.texts:
             value = node[key]
-            if (type(value) is tuple or value is None) and (span or trust >= TEXT[plain(key)]):
+            if (type(value) is tuple or value is None) and (span or trust >= TEXT.get(plain(key), ANYWHERE)):
                 own = Track() if value is None else self._text(value, above)
                 own.said(span, name_of(node[shape.speaker]) if shape.speaker is not None else None)
                 break
@@ -109,7 +108,9 @@ class Finder:
 
     def _member(self, node: _Object, key: str, shape: Shape, trust: int) -> Track | None:
         value, name = node[key], plain(key)
-        if name in IGNORED or key == self._without:
+        if self._finished and self._ours in node and _holds_strings(value):
+            return self._strings(value, "", node, shape) if key == self._ours else None
+        if name in IGNORED or key == self._ours:
             return None
         if not value:
             return Track() if name in _STRING_LISTS and type(value) is list and trust else None

@@ -79,16 +79,16 @@ def plain(key: str) -> str:
     return key.lower().replace("_", "").replace("-", "").replace(" ", "")
 
 
-def shape_of(keys: Iterable[str], without: str | None = None, finished: bool = False) -> Shape:
-    """`without` is a key to pass over. A `finished` text is a reference, and no recogniser's guess."""
+def shape_of(keys: Iterable[str], ours: str | None = None, finished: bool = False) -> Shape:
+    """`ours` is the key that a run writes. It is read where a `finished` text is wanted, else never."""
     keys = tuple(keys)
-    return (_shape_of if len(keys) <= _CACHED_KEYS else _shape_of.__wrapped__)(keys, without, finished)
+    return (_shape_of if len(keys) <= _CACHED_KEYS else _shape_of.__wrapped__)(keys, ours, finished)
 
 
 @lru_cache(maxsize=1 << 10)
-def _shape_of(keys: tuple[str, ...], without: str | None, finished: bool) -> Shape:
+def _shape_of(keys: tuple[str, ...], ours: str | None, finished: bool) -> Shape:
     # Of two spellings, the one in lower case is sorted last, and wins.
-    spelt = {plain(key): key for key in sorted(keys) if key != without}
+    spelt = {plain(key): key for key in sorted(keys) if key != ours}
 
     def every(names: Iterable[str]) -> tuple[str, ...]:
         return tuple(spelt[name] for name in names if name in spelt)
@@ -96,7 +96,10 @@ def _shape_of(keys: tuple[str, ...], without: str | None, finished: bool) -> Sha
     roles = (_START, _END, _DURATION, _PAIR, _SPEAKER, _RECORDING, sorted(ALTERNATIVES), _LANGUAGE)
     firsts = (next(iter(every(names)), None) for names in roles)
     texts = every(sorted(TEXT, key=_GUESSES.__contains__) if finished else TEXT)
-    return Shape(texts, every(("word", "text", "content", *_WORD)), *firsts, every(_INNER))
+    words = every(("word", "text", "content", *_WORD))
+    if finished and ours is not None and ours in keys:
+        texts, words = (ours,), (ours,)
+    return Shape(texts, words, *firsts, every(_INNER))
 
 
 def split_path(path: str) -> tuple[str, ...]:

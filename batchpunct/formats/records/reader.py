@@ -35,7 +35,7 @@ class RecordReader:
         self.fields = FieldList()
         self._seen = 0
         self._has_other_speech = False
-        if options.out_field is not None:
+        if options.out_field is not None and not options.finished:
             parents = [path[:-1] for path in self._paths]
             if len(set(parents)) < len(parents):
                 raise UsageError("--out-field names one field, so it cannot serve two --field side by side")
@@ -78,7 +78,7 @@ class RecordReader:
         """Whether it is one of Vosk's results or one timed word, neither of which stands alone."""
         if not track.spans or type(record) is not dict:
             return False
-        if record.keys() <= _VOSK_KEYS:
+        if record.keys() - _VOSK_KEYS <= {self._options.out_field}:
             return True
         shape = self._finder.shape(record)
         return self.seam(record) == NO_BREAK and not shape.recording and span_of(record, shape) is not None
@@ -101,11 +101,13 @@ class RecordReader:
             raise InputError(f"no record has the field {min(self._missing_labels)!r}: {self.fields}")
 
 
-def is_one_recording(items: list[Any]) -> bool:
+def is_one_recording(items: list[Any], out_field: str | None) -> bool:
     """Whether a list that stands alone holds the segments or words of one recording, and is no table."""
     objects = [item for item in items if type(item) is dict]
     keys = dict.fromkeys(chain.from_iterable(objects))
     shape = shape_of(keys)
     if shape.recording is not None:
         return False
-    return ("result" in keys and keys.keys() <= _VOSK_KEYS) or any(span_of(each, shape) for each in objects)
+    return ("result" in keys and keys.keys() - _VOSK_KEYS <= {out_field}) or any(
+        span_of(each, shape) for each in objects
+    )

@@ -18,6 +18,8 @@ from batchpunct.text.passage import CUE_BREAK, NO_BREAK, Passage
 from batchpunct.text.scan import Scan, scan_text
 
 _TOKEN = re.compile(r"(\S+)")
+# What has this many times fewer letters than a text has tokens is no copy of it.
+_SCRAP = 8
 _Value = TypeVar("_Value")
 # Puts new tokens into the strings that they belong in.
 _Writer = Callable[[list[str], Edits], None]
@@ -130,6 +132,9 @@ class Track:
         spans, speakers, writers = copy.spans, copy.speakers, copy.writers
         finer = bool(spans) and (not self.spans or copy.word_timed > self.word_timed)
         if copy.tokens != self.tokens:
+            # Comparing many scraps with one long text would take quadratic time.
+            if len(self.tokens) > _SCRAP * (1 + sum(map(len, copy.tokens))):
+                return False
             linked = link(self.tokens, copy.tokens)
             if linked.likeness < least_likeness:
                 return False

@@ -78,7 +78,8 @@ def edit(tmp_path_factory):
         try:
             with open_document(path, ReadOptions(**options)) as document:
                 blocks = list(document.blocks())
-                document.write(target, [(block, list(map(change, block.passages))) for block in blocks])
+                if not options.get("finished"):
+                    document.write(target, [(block, list(map(change, block.passages))) for block in blocks])
         finally:
             path.unlink()
         return Edited(target.getvalue(), blocks, document)

@@ -32,7 +32,14 @@ def test_the_usual_names(table, name):
 def test_a_recognisers_guess_comes_before_the_reference(table):
     rows = [{"text": "go on", "pred_text": "go in"}, {"text": "stop", "pred_text": None}]
     assert table(rows).rows == [{"text": "go on", "pred_text": "Go in."}, rows[1]]
-    assert table(rows, finished=True).said == ["go on", "stop"]
+
+
+@pytest.mark.parametrize("extension", [".jsonl", ".parquet"])
+def test_a_finished_text_is_the_reference_or_what_we_wrote(edit, extension):
+    rows = [{"text": "go on", "pred_text": "go in", "clean": "Go in."}]
+    content = rows if extension == ".jsonl" else pa.Table.from_pylist(rows)
+    assert edit(content, extension, finished=True).said == ["go on"]
+    assert edit(content, extension, finished=True, out_field="clean").said == ["Go in."]
 
 
 def test_empty_records_stay_and_are_counted(table):

@@ -322,3 +322,11 @@ def test_a_wrong_field_fails_a_transcript_and_skips_other_json(edit):
     with pytest.raises(InputError, match=r"'said'.*segments\.words\.word") as raised:
         edit(whisper(ALL), fields=("said",))
     assert not isinstance(raised.value, NotATranscriptError)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_what_out_field_wrote_can_be_read_back_for_scoring(edit, layout):
+    written = edit(layout(FIRST, SECOND), out_field="clean")
+    assert edit(written.data, out_field="clean").data == written.data
+    assert edit(written.data).said == ["we leave at noon"]
+    assert edit(written.data, finished=True, out_field="clean").said == ["We leave at noon."]

@@ -50,6 +50,17 @@ class SubtitleDocument:
         write_spliced(target, self._encoding, restored)
 
 
+def _cue_break(captions: list[Caption]) -> int:
+    """What the end of a cue is worth in this file."""
+    counts = [len(caption.tokens) for caption in captions if caption.tokens]
+    if counts.count(1) > 0.9 * len(counts):
+        return NO_BREAK
+    # Cues that each stay on into the next are YouTube's lines, which end where they are full.
+    spans = [caption.span for caption in captions if caption.span]
+    overlaps = sum(old[0] < new[0] < old[1] - 0.2 for old, new in pairwise(spans))
+    return LINE_BREAK if overlaps > max(2, len(spans) / 2) else CUE_BREAK
+
+
 class _CueReader:
     """Gathers cues into stretches of about a block each."""
 
@@ -63,9 +74,7 @@ class _CueReader:
         self._split.reverse()
         manner = manner_of(captions)
         self._repeats, self._rolls = manner is not Manner.ONCE, manner is Manner.ROLLING
-        # With a cue for each word, the end of a cue says nothing.
-        counts = [len(caption.tokens) for caption in captions if caption.tokens]
-        self._cue_break = NO_BREAK if counts.count(1) > 0.9 * len(counts) else CUE_BREAK
+        self._cue_break = _cue_break(captions)
         self._builder = BlockBuilder[Spliceable]()
         self._turns = Turns()
         self._recent: list[str] = []

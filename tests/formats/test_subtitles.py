@@ -127,6 +127,12 @@ def test_a_cue_for_each_word_gives_pauses_and_no_breaks():
     assert (passage.breaks, passage.pauses) == ([NO_BREAK] * 3, [0.0, 0.0, None])
 
 
+def test_cues_that_all_overlap_are_only_lines():
+    (passage,) = passages("".join(f"{clock(at)} --> {clock(at + 2)}\nwe go\n\n" for at in range(5)))
+    assert passage.breaks[:-1] == [NO_BREAK, LINE_BREAK] * 4 + [NO_BREAK]
+    assert set(passage.pauses) == {None}
+
+
 def test_rolling_captions_are_read_once_with_their_word_times():
     first, second = "so<00:00:01.200><c> we</c>", "left<00:00:03.100><c> early</c>"
     source = cues(f" \n{first}", "so we\n ", f"so we\n{second}", "left early\n ")

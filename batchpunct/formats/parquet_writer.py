@@ -24,15 +24,15 @@ def write_like(
 ) -> None:
     """`batches` come with the number of their row group. `edited` names the columns that have changed."""
     tables = _row_groups(batches, schema, source.metadata)
-    sorting = _sorting(source)
-    if sorting and any(name in edited for name, _ in sorting[0]):
+    order = _order(source, schema)
+    paths = [source.schema.column(key.column_index).path for key in order]
+    if any(path in edited or path.partition(".")[0] in edited for path in paths):
         # A reader may rely on the order that a file claims, so the claim stays only if it is still true.
         size = sum(source.metadata.row_group(index).total_byte_size for index in range(source.num_row_groups))
         tables = tables if size > GROUP_BYTES else list(tables)
-        if size > GROUP_BYTES or not all(_is_sorted(table, *sorting) for table in tables):
-            sorting = None
-    columns = pq.SortingColumn.from_ordering(schema, *sorting) if sorting else None
-    with pq.ParquetWriter(target, schema, sorting_columns=columns, **_settings(source)) as writer:
+        if size > GROUP_BYTES or not all(_is_sorted(table, paths, order) for table in tables):
+            order = ()
+    with pq.ParquetWriter(target, schema, sorting_columns=order or None, **_settings(source)) as writer:
         for table in tables:
             writer.write_table(table, row_group_size=max(1, len(table)))
             del table
@@ -92,25 +92,23 @@ def _settings(source: pq.ParquetFile) -> dict[str, Any]:
     }
 
 
-def _sorting(source: pq.ParquetFile) -> tuple[Any, str] | None:
-    """The order that every row group claims: (name, direction) pairs, and where nulls go."""
+def _order(source: pq.ParquetFile, schema: pa.Schema) -> tuple[pq.SortingColumn, ...]:
+    """The order that every row group claims. It counts leaves, so a new field inside a column voids it."""
     claims = {source.metadata.row_group(index).sorting_columns for index in range(source.num_row_groups)}
-    if len(claims) != 1 or not (columns := claims.pop()):
-        return None
-    try:
-        keys, nulls = pq.SortingColumn.to_ordering(source.schema_arrow, columns)
-    except ValueError:
-        return None
-    return keys, nulls
+    if len(claims) != 1 or source.schema_arrow.types != schema.types[: len(source.schema_arrow)]:
+        return ()
+    order = tuple(claims.pop())
+    return order if all(0 <= key.column_index < len(source.schema) for key in order) else ()
 
 
-def _is_sorted(table: pa.Table, keys: Any, nulls: str) -> bool:
+def _is_sorted(table: pa.Table, paths: list[str], order: tuple[pq.SortingColumn, ...]) -> bool:
+    columns: list[pa.ChunkedArray] = []
+    ways: list[str] = []
     try:
-        columns = table.select([name for name, _ in keys])
-        if nulls == "at_start":
-            # Arrow sorts nulls last, which is first when read backwards.
-            columns = columns[::-1]
-            keys = [(name, "descending" if way == "ascending" else "ascending") for name, way in keys]
-        return bool(columns.equals(columns.sort_by(list(keys))))
+        for path, key in zip(paths, order, strict=True):
+            columns += table[path].is_null(), table[path]
+            ways += ("descending" if first else "ascending" for first in (key.nulls_first, key.descending))
+        keys = pa.table(columns, [str(index) for index in range(len(columns))])
+        return bool(keys.equals(keys.sort_by(list(zip(keys.column_names, ways, strict=True)))))
     except (KeyError, pa.ArrowException):
         return False

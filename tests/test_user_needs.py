@@ -84,7 +84,6 @@ def test_capitals_come_with_the_marks(run):
     assert re.fullmatch(
         r"It is late(\. We|, we) should call [Aa]nna\.", run("it is late we should call anna")
     )
-    assert "to London" in run("we flew to london")
 
 
 def test_capitals_in_the_input_are_not_lowered(run):

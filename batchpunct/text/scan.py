@@ -9,7 +9,7 @@ from batchpunct.text.cutting import excerpt
 from batchpunct.text.layout import SAMPLE_CHARACTERS, Layout, layout_of
 from batchpunct.text.markup import LABEL_TOKENS, LOOKAHEAD, Turns, gap_boundary, read_gap, split_speech
 from batchpunct.text.passage import CUE_BREAK, LINE_BREAK, NO_BREAK, Passage
-from batchpunct.text.stretch import Stretch
+from batchpunct.text.stretch import OPENS_LINE, Stretch
 from batchpunct.text.words import LONGEST_WORD
 
 # A single line without any of these, and with a plain word in front, has no markup.
@@ -69,7 +69,7 @@ class _Scanner:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._title = layout.title
-        self._opens_line = True
+        self._at_top = self._opens_line = True
         self._turns = Turns()
 
     def scan_rest(self, text: str) -> Scan:
@@ -94,7 +94,7 @@ class _Scanner:
         return self._scan(written, gaps, last=True), text[len(text) - rest + end :]
 
     def _split(self, text: str) -> tuple[list[str], list[str]]:
-        written, gaps = split_speech(text[self._title :], self._layout.dialect, opens_line=self._opens_line)
+        written, gaps = split_speech(text[self._title :], self._layout.dialect, opens_line=self._at_top)
         gaps[0] = text[: self._title] + gaps[0]
         return written, gaps
 
@@ -102,10 +102,10 @@ class _Scanner:
         layout, turns = self._layout, self._turns
         stretch = Stretch.of(written, gaps, self._opens_line)
         scan = Scan([], stretch)
-        opening = "\n" * self._opens_line + gaps[0][self._title :]
+        opening = "\n" * self._at_top + gaps[0][self._title :]
         if gaps[0] and turns.changes(read_gap(opening, layout.dialect)):
             scan.speakers[0] = turns.speaker
-        self._title, self._opens_line = 0, False
+        self._title, self._at_top, self._opens_line = 0, False, OPENS_LINE.search(gaps[-1]) is not None
         whole = Passage(stretch.tokens, breaks=[NO_BREAK] * len(written) if layout.join else None)
         start = 0
         for end in [index for index, gap in enumerate(gaps) if gap != " " and index]:
@@ -126,4 +126,4 @@ class _Scanner:
 def _near_line_start(gaps: list[str], index: int) -> bool:
     """Whether a cut here could part the words of what must not become a label from their line end."""
     recent = "".join(gaps[max(0, index - LABEL_TOKENS) : index + 1])
-    return ("\n" in recent or "\r" in recent) and "\n" not in gaps[index] and "\r" not in gaps[index]
+    return OPENS_LINE.search(recent) is not None and not OPENS_LINE.search(gaps[index])

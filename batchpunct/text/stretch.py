@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass
 from itertools import compress, count
 from operator import contains
+from typing import Final
 
 from batchpunct.text.markup import LABEL_TOKENS, unlabel
 from batchpunct.text.tagged import retag, untag
 
-_OPENS_LINE = re.compile(r"[\r\n]|>>|&gt;")
+# A label may follow these.
+OPENS_LINE: Final = re.compile(r"[\r\n]|>>|&gt;")
 
 
 @dataclass(slots=True)
@@ -47,7 +49,7 @@ class Stretch:
         for colon in compress(count(), map(contains, new, ":" * len(new))):
             for first in range(colon, max(-1, colon - LABEL_TOKENS), -1):
                 gap = self.gaps[first]
-                if (gap != " " and _OPENS_LINE.search(gap)) or (first == 0 and self.opens_line):
+                if (gap != " " and OPENS_LINE.search(gap)) or (first == 0 and self.opens_line):
                     head = slice(first, colon + 1)
                     new[head] = unlabel(self.tokens[head], new[head], self.gaps[first + 1 : colon + 2])
                     break

@@ -121,6 +121,11 @@ def test_no_edit_makes_a_speaker_label(text, new, expected):
     assert spoken(expected) == [expected]
 
 
+def test_no_label_is_made_where_a_stream_is_cut():
+    for scan in scan_chunks(["dixit veni\n" * 7000] * 3, "separate"):
+        assert ":" not in scan.splice([["Dixit:", "veni."]] * len(scan.passages))
+
+
 def test_marks_are_taken_away_around_tags():
     assert scan_text("<i>Yes</i>, Tom&#39;s !").splice([["yes", "tom's.", ""]]) == "<i>yes</i> tom&#39;s. "
 

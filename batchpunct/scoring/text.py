@@ -1,4 +1,4 @@
-"""A text as the scorer holds it: ten bytes a word, so that long files are compared at memory's speed."""
+"""A text as the scorer holds it: three arrays, so that tokens can be let go as they are read."""
 
 from array import array
 from collections.abc import Hashable, Iterable, Sequence

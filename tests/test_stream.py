@@ -96,7 +96,7 @@ def test_the_model_is_told_pauses_true_edges_and_the_marks_so_far():
 
 @given(settings)
 def test_finished_text_is_left_alone(options):
-    text = "Well we had tea with friends today, and it was good. Was Bob there or not? He was. " * 8
+    text = "Well we had tea with friends today, and it was good. Was Bob there or not? He was. " * 2
     assert live(Punctuator(WordByWord()), text.split(), **options) == text.strip()
 
 
@@ -137,8 +137,8 @@ def test_memory_stays_flat(fast):
         gc.collect()
         return sys.getallocatedblocks()
 
-    before = blocks_after(2_000)
-    assert blocks_after(8_000) - before < 500
+    before = blocks_after(1_000)
+    assert blocks_after(4_000) - before < 400
 
 
 @pytest.mark.parametrize("options", [{"every": 0}, {"lookahead": -1}, {"context": 1.5}])

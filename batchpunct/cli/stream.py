@@ -1,10 +1,12 @@
 """`batchpunct stream`."""
 
 import codecs
+import signal
 import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from queue import Empty, Queue
 from typing import TYPE_CHECKING, Final
 
@@ -12,13 +14,14 @@ import click
 
 from batchpunct.cli.options import model_options
 from batchpunct.cli.terminal import examples, printable, say
+from batchpunct.errors import InputError
 
 if TYPE_CHECKING:
     from batchpunct.formats.live import Event
     from batchpunct.router import ModelOptions
 
 _READ_BYTES: Final = 1 << 12
-# On Windows, Ctrl-C does not end a wait.
+# A wait ends this often, to look for silence and signals.
 _WAKE_SECONDS: Final = 0.1
 
 
@@ -54,7 +57,7 @@ _WAKE_SECONDS: Final = 0.1
     "form",
     type=click.Choice(["auto", "text", "jsonl"], case_sensitive=False),
     default="auto",
-    help="Default: tell from the first characters.",
+    help="Default: text, until a JSON object opens.",
 )
 @click.option("--encoding", default="utf-8", metavar="NAME", help="Of the input. Default: utf-8.")
 def command(
@@ -96,20 +99,47 @@ def command(
                 say(f"line {event.number} is left out: {event.cause}")
             _write(live.take(event))
 
-    try:
-        for text in _arrivals(encoding, idle):
-            take(reader.idle() if text is None else reader.read(text))
-            if text is None:
-                _write(live.flush(idle))
-    finally:
-        # Also after Ctrl-C or unreadable input: the words that are held were said.
+    with _signals_held_back() as interrupted:
+        try:
+            for text in _arrivals(encoding, idle, interrupted):
+                take(reader.idle() if text is None else reader.read(text))
+                if text is None:
+                    _write(live.flush(idle))
+        except InputError:
+            _write(live.flush())
+            raise
         take(reader.end())
         _write(live.flush())
     if failed:
         raise click.exceptions.Exit(1)
 
 
-def _arrivals(encoding: str, idle: float) -> Iterator[str | None]:
+@contextmanager
+def _signals_held_back() -> Iterator[list[int]]:
+    """A first Ctrl-C or SIGTERM is listed, and acts once the block has written the words that it holds."""
+    caught: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    usual = {number: handler for number in numbers if callable(handler := signal.getsignal(number))}
+
+    def restore() -> None:
+        for number, handler in usual.items():
+            signal.signal(number, handler)
+
+    def note(number: int, _frame: object) -> None:
+        caught.append(number)
+        restore()
+
+    for number in usual:
+        signal.signal(number, note)
+    try:
+        yield caught
+    finally:
+        restore()
+    if caught:
+        signal.raise_signal(caught[0])
+
+
+def _arrivals(encoding: str, idle: float, interrupted: list[int]) -> Iterator[str | None]:
     """Text as it arrives on stdin, and None once for each silence of `idle` seconds."""
     # A stray byte must not end a live feed: it goes out as it came in.
     errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
@@ -118,7 +148,7 @@ def _arrivals(encoding: str, idle: float) -> Iterator[str | None]:
     # Only a thread can wait on any kind of stdin, on any system.
     threading.Thread(target=_read, args=(reads,), daemon=True).start()
     deadline = None
-    while True:
+    while not interrupted:
         try:
             data = reads.get(timeout=min(idle or _WAKE_SECONDS, _WAKE_SECONDS))
         except Empty:

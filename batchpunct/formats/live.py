@@ -1,5 +1,6 @@
 """Words from a live feed of text or JSON lines, whose reads may end anywhere."""
 
+import io
 import json
 import math
 import re
@@ -14,7 +15,6 @@ _LONGEST: Final = 1 << 20
 _OPENS_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
 _MAY_OPEN_JSON = re.compile(r"\s*(?:\[\s*)?(?:\{\s*)?")
 _GAPS_AND_WORDS = re.compile(r"(\s*)(\S*)")
-_LINE_END = re.compile(r"\r\n?|\n")
 _WORD_KEYS: Final = ("word", "text")
 _LIST_KEYS: Final = ("words", "result")
 
@@ -49,12 +49,14 @@ Event = Heard | Paragraph | Unfinished | Rest | BadLine
 
 
 class LiveReader:
-    """`form` is text or jsonl; auto tells them apart by the first characters."""
+    """`form` is text or jsonl; auto reads text until an object opens."""
 
     def __init__(self, form: str = "auto") -> None:
-        self._form = form
+        self._form, self._guessing = form, form == "auto"
         self._tail = ""
-        self._gap = ""
+        self._newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        # Since the last word.
+        self._line_ends = 0
         self._unfinished = False
         self._line = 0
         self._last: tuple[str, float | None, float | None] = ("", None, None)
@@ -62,11 +64,14 @@ class LiveReader:
     def read(self, text: str) -> Iterator[Event]:
         if "\0" in text:
             raise InputError("the input is not UTF-8 text; name its encoding, such as --encoding utf-16")
-        self._tail += text
+        self._tail += self._newlines.decode(text)
         if self._form == "auto" and not _MAY_OPEN_JSON.fullmatch(self._tail):
             self._form = "jsonl" if _OPENS_JSON.match(self._tail) else "text"
-        if self._form != "auto":
-            yield from self._lines() if self._form == "jsonl" else self._words()
+        if self._form == "text":
+            yield from self._words()
+        # Not `elif`: the text may have been a banner before the first object.
+        if self._form == "jsonl":
+            yield from self._lines()
         if len(self._tail) > _LONGEST:
             raise InputError(f"a {'line' if self._form == 'jsonl' else 'word'} is longer than 1 MiB")
 
@@ -84,7 +89,7 @@ class LiveReader:
     def end(self) -> Iterator[Event]:
         if self._form == "auto":
             self._form = "text"
-        return self.read("\n" if self._form == "jsonl" else " ")
+        return self.read("\n")
 
     def _words(self) -> Iterator[Event]:
         text, self._tail = self._tail, ""
@@ -93,15 +98,20 @@ class LiveReader:
             if gap and self._unfinished:
                 self._unfinished = False
                 yield Rest("")
-            # Three characters tell a blank line, whatever the line ends.
-            self._gap = (self._gap + "".join(_LINE_END.findall(gap)))[:3]
-            if word and len(_LINE_END.findall(self._gap)) > 1:
+            self._line += gap.count("\n")
+            self._line_ends += gap.count("\n")
+            if word and self._line_ends > 1:
                 yield Paragraph()
+            if word:
+                self._line_ends = 0
+            if self._guessing and word.startswith('{"') and not self._unfinished:
+                self._form, self._tail = "jsonl", text[found.start(2) :]
+                return
             if found.end() == len(text):
-                self._tail, self._gap = word, "" if word else self._gap
+                self._tail = word
                 return
             yield Rest(word) if self._unfinished else Heard(word)
-            self._gap, self._unfinished = "", False
+            self._unfinished = False
 
     def _lines(self) -> Iterator[Event]:
         *lines, self._tail = self._tail.split("\n")

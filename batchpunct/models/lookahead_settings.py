@@ -18,8 +18,9 @@ class LookaheadSettings:
     adapter: str = ""
     # K of the formula, in tokens.
     lookahead: int = 2
+    # Fitted for K = 2 on English talks; see docs/lookahead.md.
     alpha: float = 0.5
-    tau: float = 0.0
+    tau: float = 0.2
     # How the model sees words. "unchanged": as given. "sentences": with a capital after a sentence end.
     # "likeliest": that, and elsewhere in the case that the model finds likeliest.
     casing: str = "likeliest"

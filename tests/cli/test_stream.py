@@ -28,10 +28,10 @@ def start():
     """Starts the command between pipes. A watchdog ends it, so that no test can hang."""
     started = []
 
-    def run(*options):
+    def run(*options, **more):
         arguments = [sys.executable, "-m", "batchpunct", "stream", "--fast", *map(str, options)]
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        process = subprocess.Popen(arguments, bufsize=0, **pipes)
+        process = subprocess.Popen(arguments, bufsize=0, **pipes, **more)
         watchdog = threading.Timer(120, process.kill)
         watchdog.start()
         started.append((process, watchdog))
@@ -143,7 +143,8 @@ def test_a_closed_pipe_ends_it_quietly(start):
 @pytest.mark.skipif(os.name == "nt", reason="Windows sends no signals to one process")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_writes_what_is_held(start, number):
-    process = start("--idle", 0)
+    # A test run in the background would pass its deafness to Ctrl-C on.
+    process = start("--idle", 0, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     process.stdin.write(TEXT.encode())
     early = read_words(process, 15)
     process.send_signal(number)

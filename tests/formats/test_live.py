@@ -50,6 +50,12 @@ def test_text_may_open_with_a_brace():
     assert events("{noise} hi") == [Heard("{noise}"), Heard("hi")]
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_json_lines_may_follow_a_banner(end):
+    found = events(end.join(["ready", '{"word": "a"}', "oops", '{"word": "b"}', ""]))
+    assert [event[0] for event in found] == ["ready", "a", 3, "b"]
+
+
 def test_pauses_come_from_times():
     found = events(
         lines(

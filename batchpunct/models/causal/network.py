@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 from pathlib import Path
-from typing import Final
+from typing import Any, Final
 
 import torch
 import transformers
@@ -41,7 +41,7 @@ class Vocabulary:
         return tuple(self._encode("a" + text)[self._anchor :])
 
     def _encode(self, text: str) -> list[int]:
-        return self._tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
+        return list(self._tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True))
 
 
 def load_network(
@@ -52,9 +52,10 @@ def load_network(
     transformers.logging.disable_progress_bar()
     try:
         vocabulary = Vocabulary(folder)
-        network, report = AutoModelForCausalLM.from_pretrained(
+        loaded: Any = AutoModelForCausalLM.from_pretrained(
             folder, use_safetensors=True, trust_remote_code=False, dtype="auto", output_loading_info=True
         )
+        network, report = loaded
         # The library would fill them with random numbers.
         if report["missing_keys"]:
             raise ValueError(f"its weights lack {min(report['missing_keys'])}")
@@ -84,7 +85,7 @@ def context_tokens(network: PreTrainedModel) -> int:
 def _has_bfloat16(device: str) -> bool:
     """Emulated, it is slower than float32. In hardware it is some three times quicker."""
     if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 

@@ -160,7 +160,7 @@ class Forest:
         # Heads that share a key become further rows of one head, which spares copying the cache.
         folded = queries.view(count, key.shape[1], -1, size)
         scores = (folded @ keys.mT).view(count, heads, depth, places).add_(mask)
-        mixed = scores.softmax(-1).view(count, key.shape[1], -1, places) @ values
+        mixed: Tensor = scores.softmax(-1).view(count, key.shape[1], -1, places) @ values
         return mixed.view(count, heads, depth, size)[trees, :, ranks][None]
 
 

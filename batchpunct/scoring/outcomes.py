@@ -48,7 +48,8 @@ FOLDED[[EXCLAMATION, SEMICOLON, ELLIPSIS]] = PERIOD
 def outcome(ref_case: _Label, ref_mark: _Label, hyp_case: _Label, hyp_mark: _Label) -> Indices:
     cases, marks = _SHAPE[:2]
     ref, hyp = ref_case * marks + ref_mark, hyp_case * marks + hyp_mark
-    return np.asarray(np.multiply(ref, cases * marks, dtype=np.int64) + hyp, np.int64)
+    outcomes: Indices = np.asarray(ref, np.int64) * (cases * marks) + hyp
+    return outcomes
 
 
 def _tally(ref: ArrayLike, hyp: ArrayLike) -> Indices:

@@ -82,7 +82,8 @@ class ParquetDocument:
     def _text_routes(self) -> list[Route]:
         """The columns that hold speech. A row made up from the schema tells, before any is read."""
         routes: list[Route] = []
-        row = sample(pa.struct(list(self._schema)), routes)
+        indices = [int(part) for part in self._asked if part.isdecimal() and len(part) < 3]
+        row = sample(pa.struct(list(self._schema)), routes, 1 + max(indices, default=0))
         reader = self._dealer.reader
         edits: Edits = {}
         for track in reader.tracks(row, CERTAIN):

@@ -29,12 +29,12 @@ def _stored(kind: pa.DataType) -> pa.DataType:
     return kind.value_type if pa.types.is_dictionary(kind) else kind
 
 
-def sample(kind: pa.DataType, routes: list[Route], route: Route = ()) -> Any:
-    """A value of a type with something in every place. Its strings are numbered by their `routes`."""
+def sample(kind: pa.DataType, routes: list[Route], items: int, route: Route = ()) -> Any:
+    """A value with no null, and `items` in each list. Its strings are numbered by their `routes`."""
     if pa.types.is_struct(kind):
-        return {field.name: sample(field.type, routes, (*route, field.name)) for field in kind}
+        return {field.name: sample(field.type, routes, items, (*route, field.name)) for field in kind}
     if _is(kind, _LIST):
-        return [sample(kind.value_type, routes, route)] * 2
+        return [sample(kind.value_type, routes, items, route)] * items
     if _is(_stored(kind), _TEXT + _BYTES):
         routes.append(route)
         return len(routes) - 1, "1"
@@ -63,12 +63,13 @@ class Rows:
 
     def _objects(self, names: list[str], arrays: list[pa.Array], route: Route, count: int) -> list[Any]:
         columns = {
-            name: self._values(array, (*route, name)) for name, array in zip(names, arrays, strict=True)
+            name: values
+            for name, array in zip(names, arrays, strict=True)
+            if (values := self._values(array, (*route, name))) is not None
         }
-        columns = {name: values for name, values in columns.items() if values is not None}
         if not columns:
             return [{}] * count
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]  # type: ignore[arg-type]
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
     def _values(self, array: pa.Array, route: Route) -> list[Any] | None:
         kind = array.type

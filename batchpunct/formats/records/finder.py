@@ -148,11 +148,11 @@ class Finder:
     def _list(self, items: list[Any], trust: int, path: _Path, key: str) -> Track | None:
         if path and path[0].isdecimal() and len(path[0]) < 10:
             chosen = items[int(path[0]) : int(path[0]) + 1]
-            if not path[1:] and _holds_strings(chosen):
+            if not path[1:] and chosen and type(chosen[0]) is tuple:
                 return self._text(chosen[0], key)
             return self._list(chosen, trust, path[1:], key)
         if not items:
-            return Track() if path else None
+            return Track() if path or trust == CERTAIN else None
         if type(items[0]) is list and key in WORD_LISTS and not path and (rows := _word_rows(items)):
             return rows
         objects = [item for item in items if type(item) is dict]

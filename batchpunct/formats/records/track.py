@@ -116,7 +116,10 @@ class Track:
         # Where words bring their own space, an entry without one goes on with the word before it.
         spaced = sum(map(methodcaller("startswith", " "), self.entries)) - self.entries.count(" ")
         spelt = ("" if 4 * spaced >= len(self.entries) else " ").join(self.entries)
-        text = self._of_scan(scan_text(" ".join(spelt.split()), "join"))
+        # A word in front keeps the first ones from being read as a line's id, time or label.
+        scanned = self._of_scan(scan_text(" ".join(["a", *spelt.split()]), "join"))
+        text = Track(scanned.tokens[1:], cuts=[at - 1 for at in scanned.cuts])
+        text.speakers = {at - 1: name for at, name in scanned.speakers.items()}
         text.adopt(self)
         return text
 

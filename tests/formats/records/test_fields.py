@@ -66,9 +66,17 @@ def test_a_star_stands_for_every_key(table):
     assert edited.said == ["go on", "stop"]
 
 
-def test_an_index_picks_one_item(edit):
-    edited = edit({"guesses": ["go on", "go in"]}, fields=("guesses.0",))
-    assert edited.json == {"guesses": ["Go on.", "go in"]}
+def test_an_index_picks_one_item(table):
+    edited = table([{"guesses": ["go on", "go in", "go up"]}, {"guesses": []}], fields=("guesses.2",))
+    assert edited.rows == [{"guesses": ["go on", "go in", "Go up."]}, {"guesses": []}]
+
+
+def test_a_text_and_its_timed_words_in_one_row(table):
+    times = {"start": [0.0, 1.0], "end": [0.25, 1.5]}
+    rows = [{"words": ["go", "on"], "text": "go on", **times}]
+    assert table(rows).rows == [{"words": ["Go", "on."], "text": "Go on.", **times}]
+    assert table(rows).pauses == [0.75, None]
+    assert table(rows, out_field="clean").rows == [rows[0] | {"clean": "Go on."}]
 
 
 def test_a_list_of_strings_is_one_text(table):

@@ -330,3 +330,10 @@ def test_what_out_field_wrote_can_be_read_back_for_scoring(edit, layout):
     assert edit(written.data, out_field="clean").data == written.data
     assert " ".join(edit(written.data).said).split() == ["we", "leave", "at", "noon"]
     assert edit(written.data, finished=True, out_field="clean").said == ["We leave at noon."]
+
+
+def test_a_list_of_words_has_sounds_but_no_labels(edit):
+    said = ["10:30", "Bo:", "[unk]", "go", ">>", "on"]
+    edited = edit(entries([(word, at, at + 0.5) for at, word in enumerate(said)]))
+    assert [each["word"] for each in edited.json] == ["10:30", "Bo:", "[unk]", "go.", ">>", "On."]
+    assert edited.pauses[:2] == [0.5, 1.5]

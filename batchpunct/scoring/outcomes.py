@@ -55,7 +55,8 @@ def outcome(ref_case: _Label, ref_mark: _Label, hyp_case: _Label, hyp_mark: _Lab
 def _tally(ref: ArrayLike, hyp: ArrayLike) -> Indices:
     """Whether each outcome is a hit, a false alarm and a miss, given its classes; class 0 is none."""
     ref, hyp = np.asarray(ref), np.asarray(hyp)
-    return np.column_stack(((ref == hyp) & (ref > 0), (ref != hyp) & (hyp > 0), (ref != hyp) & (ref > 0))) * 1
+    hit, false_alarm, miss = (ref == hyp) & (ref > 0), (ref != hyp) & (hyp > 0), (ref != hyp) & (ref > 0)
+    return np.array((hit, false_alarm, miss), np.int64).T
 
 
 _TALLIES: Mapping[str, Indices] = {

@@ -112,3 +112,12 @@ def test_a_missing_base_or_adapter_is_named(tuned, causal_folder, passages, tmp_
     (folder / "adapter" / "adapter_model.safetensors").unlink()
     with pytest.raises(ModelError, match="adapter_model"):
         Punctuator(folder)
+
+
+@pytest.mark.parametrize("command", [("calibrate", "--model"), ("train", "--minutes", 0.005, "--base")])
+def test_the_commands_write_a_folder_that_run_takes(cli, causal_folder, story, tmp_path, command):
+    (tmp_path / "story.txt").write_text(story * 8)
+    assert cli(*command, causal_folder(), tmp_path / "story.txt", "--out", tmp_path / "model").exit_code == 0
+    written = cli("run", "-", "--model", tmp_path / "model", input="where is the church").stdout
+    assert [strip(token) for token in written.split()] == ["where", "is", "the", "church"]
+    assert written[0] == "W"

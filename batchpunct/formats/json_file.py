@@ -25,6 +25,7 @@ from batchpunct.text.languages import language_code
 _GZIP_MAGIC = b"\x1f\x8b"
 # The level of the gzip command; the library's own default takes several times as long.
 _GZIP_LEVEL = 6
+_LARGE = 1 << 20
 _BLANKS = " \t\r\n\ufeff"
 # The kind of a file is told from this many lines, and from this many characters at either end of each.
 _TELLING_LINES = 4
@@ -35,12 +36,14 @@ _Parcels = Iterator[tuple[Parcel[JsonSource | str], list[Any]]]
 
 @contextmanager
 def open_json(path: Path, options: ReadOptions) -> Iterator[Document]:
-    with path.open("rb") as file:
-        yield JsonDocument(file, path.stat().st_size, format_of(path.name) == "jsonl", options)
+    with path.open("rb") as file, ExitStack() as closing:
+        yield JsonDocument(file, path.stat().st_size, format_of(path.name) == "jsonl", options, closing)
 
 
 class JsonDocument:
-    def __init__(self, file: BufferedReader, size: int, named_lines: bool, options: ReadOptions) -> None:
+    def __init__(
+        self, file: BufferedReader, size: int, named_lines: bool, options: ReadOptions, closing: ExitStack
+    ) -> None:
         self.language: str | None = None
         self.problems: list[str] = []
         self._file, self._size, self._options = file, size, options
@@ -54,8 +57,11 @@ class JsonDocument:
             self._dealer = Dealer(options)
             self._blocks = self._dealer.deal(self._lines(chain(_drained(read), chunks)), size)
         else:
-            with _collector_paused():
-                self._read_whole(chain(_drained(read), chunks))
+            # One large value makes millions of objects and no cycle. Searching them would slow it by a third.
+            if size > _LARGE and gc.isenabled():
+                gc.disable()
+                closing.callback(gc.enable)
+            self._read_whole(chain(_drained(read), chunks))
 
     @property
     def has_records(self) -> bool:
@@ -164,20 +170,6 @@ class JsonDocument:
         self._dealer = Dealer(options, is_table, CERTAIN if len(source.values) > 1 else LIKELY)
         source.values = []
         self._blocks = self._dealer.deal([(Parcel(source, 0, self._size), records)], self._size)
-        if not is_table:
-            self._blocks = iter(list(self._blocks))
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large file makes millions of objects and no cycle. Searching them would take as long as parsing."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 @contextmanager

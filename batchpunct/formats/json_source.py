@@ -93,14 +93,15 @@ def _decode_all(decoder: json.JSONDecoder, text: str) -> list[Any]:
 
 
 def _is_too_deep(skeleton: str) -> bool:
-    if len(skeleton) <= DEEPEST or skeleton.count("[") + skeleton.count("{") <= DEEPEST:
+    if len(skeleton) <= DEEPEST:
         return False
     if "\\" in skeleton:
         skeleton = skeleton.replace("\\\\", "").replace('\\"', "")
-    outside_keys = (
-        skeleton.encode(errors="replace").translate(None, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')[::2]
-    )
-    return any(map(DEEPEST.__lt__, accumulate(map(_STEPS.__getitem__, b"".join(outside_keys)))))
+    structure = skeleton.encode(errors="replace").translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+    if len(structure) <= DEEPEST:
+        return False
+    outside_keys = b"".join(structure.split(b'"')[::2])
+    return max(accumulate(map(_STEPS.__getitem__, outside_keys)), default=0) > DEEPEST
 
 
 def _respell(literal: str, text: str) -> str:

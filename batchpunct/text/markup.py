@@ -97,8 +97,10 @@ def label_pattern(lowercase: bool) -> str:
 
 
 def _separator(dialect: Dialect) -> str:
-    """Markup that parts two words. Captions may have SSA's hard spaces and line ends."""
-    return rf"{_TAG}|{_ASIDE}|{_CHEVRONS}|{_SPACE_ENTITY}" + (r"|\\[hN]" if dialect.captions else "")
+    """Markup that parts two words, and padding. Captions may have SSA's hard spaces and line ends."""
+    return rf"{_TAG}|{_ASIDE}|{_CHEVRONS}|{_SPACE_ENTITY}|[\x00\x1a]" + (
+        r"|\\[hN]" if dialect.captions else ""
+    )
 
 
 def _turn(dialect: Dialect) -> str:
@@ -136,7 +138,7 @@ def _gap_piece(dialect: Dialect) -> str:
 
 @cache
 def _splitter(dialect: Dialect) -> re.Pattern[str]:
-    signs = r"<\[({&>\\\x1b"
+    signs = r"<\[({&>\\\x1b\x00\x1a"
     letters = rf"[^\s{signs}{_NOTES}]{{1,300}}+"
     stray = rf"(?=[{signs}])(?!{STYLE_TAG}|{_separator(dialect)})."
     # Bounded, so that a stream always has a place to cut.

@@ -13,7 +13,7 @@ from batchpunct.text.stretch import OPENS_LINE, Stretch
 from batchpunct.text.words import LONGEST_WORD
 
 # A single line without any of these, and with a plain word in front, has no markup.
-_MARKUP_SIGNS = re.compile(r"[\r\n\x1b<>\[({&\\:\u200b-\u202e\ufeff♩-♬🎵🎶]")
+_MARKUP_SIGNS = re.compile(r"[\r\n\x00\x1a\x1b<>\[({&\\:\u200b-\u202e\ufeff♩-♬🎵🎶]")
 _PLAIN_START = re.compile(r" *+[^\W\d_][^\s\d_]*+(?!\S)")
 _TOKEN = re.compile(r"(\S+)")
 

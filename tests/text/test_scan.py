@@ -57,6 +57,7 @@ def closed(text, lines="auto"):
         (">> go on >> stop", ">> Go on. >> Stop."),
         ("go on >> Ann: stop", "Go on. >> Ann: Stop."),
         ("\x1b[38;5;71mgo\x1b[0m\x1b[32m on\x1b[0m", "\x1b[38;5;71mGo\x1b[0m\x1b[32m on.\x1b[0m"),
+        ("go on\0\0", "Go on.\0\0"),
         ("- go on\n- stop", "- Go on.\n- Stop."),
         ("[door slams] <unk> go on (laughter) {noise}", "[door slams] <unk> Go on. (laughter) {noise}"),
         ("(by the way) go on", "(by the way) go on."),

@@ -217,3 +217,19 @@ def test_a_sibling_reference_that_cannot_be_read_fails_every_run(archive, speech
     assert "cannot be scored" in archive.run("--quiet", status=1).stderr
     assert archive.run("--quiet", status=1).stderr == ""
     assert archive.statuses() == {"a.txt": "current"}
+
+
+@posix
+def test_the_bar_counts_bytes_and_shows_only_on_a_terminal(archive, launcher, speech):
+    import pty
+    import termios
+
+    archive.put("a.txt", speech(1000).ljust(20_000))
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 100))
+    launcher.finish(*archive.arguments(), stderr=terminal)
+    shown = os.read(screen, 10_000).decode()
+    os.close(screen)
+    os.close(terminal)
+    assert ("/20.0k" in shown, "1 file: 1 formatted" in shown) == (True, True)
+    assert "\r" not in archive.run("--force").stderr

@@ -25,6 +25,7 @@ from batchpunct.text.languages import language_code
 _GZIP_MAGIC = b"\x1f\x8b"
 # The level of the gzip command; the library's own default takes several times as long.
 _GZIP_LEVEL = 6
+_QUOTED = 20
 _LARGE = 1 << 20
 _BLANKS = " \t\r\n\ufeff"
 # The kind of a file is told from this many lines, and from this many characters at either end of each.
@@ -142,7 +143,8 @@ class JsonDocument:
         else:
             return Parcel(source, len(line), position), source.values
         note_problem(self.problems, f"line {number} was copied as it is: {cause}")
-        return Parcel(line, len(line), position), [None]
+        # A title or a comment was never a record, and must not shift those after it against their references.
+        return Parcel(line, len(line), position), [None] if "{" in line else []
 
     def _read_whole(self, chunks: Iterable[str]) -> None:
         read = []
@@ -204,7 +206,9 @@ def _is_lines(lines: list[str], named_lines: bool) -> bool:
 
 def _explain(error: JSONDecodeError, place: str) -> str:
     cause = error.msg.removesuffix(" starting at").removesuffix(" at")
-    return f"not valid JSON at {place} ({cause[0].lower()}{cause[1:]})"
+    found = error.doc[error.pos : error.pos + _QUOTED].strip().partition("\n")[0]
+    near = f"near {found!r}" if found else "at its end"
+    return f"not valid JSON at {place} ({cause[0].lower()}{cause[1:]}), {near}"
 
 
 def _declared_language(root: dict[str, Any]) -> str | None:

@@ -15,13 +15,13 @@ import pyarrow.parquet as pq
 from batchpunct.errors import InputError
 from batchpunct.formats.base import Block, Document, ReadOptions
 from batchpunct.formats.decoding import RECORD_LIMIT
-from batchpunct.formats.parquet_columns import Route, Rows, farthest_time, sample, with_field
+from batchpunct.formats.parquet_columns import Change, Route, Rows, farthest_time, sample, with_field
 from batchpunct.formats.parquet_writer import write_like
 from batchpunct.formats.records.dealer import Dealer, Parcel, edited_parcels
 from batchpunct.formats.records.keys import BESIDE_TEXT, CERTAIN, KNOWN, Edits, plain, split_path
 from batchpunct.formats.records.reader import note_problem
 
-_BATCH_BYTES: Final = 2 << 20
+_BATCH_BYTES: Final = 1 << 20
 _BATCH_ROWS: Final = 1024
 # Without a buffer, a column is read a whole row group at once.
 _READ_BUFFER: Final = 1 << 18
@@ -149,7 +149,6 @@ class ParquetDocument:
     def _new_batches(
         self, file: pq.ParquetFile, schema: pa.Schema, parcels: Iterable[Parcel[Any]]
     ) -> Iterator[tuple[int, pa.RecordBatch]]:
-        out = self._options.out_field
         kept = [name for name in self._schema.names if name not in self._columns]
         current, others = -1, iter(())
         for parcel in parcels:
@@ -158,9 +157,10 @@ class ParquetDocument:
                 current, others = group, self._batches(file, group, kept)
             batches = [next(others), rows.batch] if kept else [rows.batch]
             arrays = {name: batch.column(name) for batch in batches for name in batch.schema.names}
+            change = Change(parcel.edits, self._routes, self._options.out_field)
             for name in self._edited:
-                new = out if out is not None and (name,) in self._routes else name
-                arrays[new] = rows.edited(name, schema.field(new).type, parcel.edits, self._routes, out)
+                new = change.target((name,))
+                arrays[new] = rows.edited(name, schema.field(new).type, change)
             yield group, pa.RecordBatch.from_arrays([arrays[name] for name in schema.names], schema=schema)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -39,6 +39,17 @@ def sample(kind: pa.DataType, routes: list[Route], items: int, route: Route = ()
         routes.append(route)
         return len(routes) - 1, "1"
     return None if pa.types.is_null(kind) else 1
+
+
+class Change(NamedTuple):
+    """New texts for the columns at the end of `routes`, to go in their place or `beside` them."""
+
+    edits: Edits
+    routes: list[Route]
+    beside: str | None
+
+    def target(self, route: Route) -> str:
+        return self.beside if self.beside is not None and route in self.routes else route[-1]
 
 
 @dataclass(slots=True)
@@ -98,33 +109,29 @@ class Rows:
         self._count += len(texts)
         return [None if leaf[1] is None else leaf for leaf in leaves] if None in texts else leaves
 
-    def edited(
-        self, name: str, kind: pa.DataType, edits: Edits, routes: list[Route], out: str | None
-    ) -> pa.Array:
-        """A column as an array of type `kind`, with edits along `routes`: in place, or beside as `out`."""
+    def edited(self, name: str, kind: pa.DataType, change: Change) -> pa.Array:
+        """A column with new texts, as an array of type `kind`."""
+        return self._rebuilt(self.batch.column(name), kind, (name,), change)
 
-        def rebuild(array: pa.Array, kind: pa.DataType, route: Route) -> pa.Array:
-            if not any(each[: len(route)] == route for each in routes):
-                return array
-            mask = array.is_null() if array.null_count else None
-            if pa.types.is_struct(kind):
-                fields = [field.name for field in array.type]
-                members = [array.field(index) for index in range(len(fields))]
-                built = dict(zip(fields, members, strict=True))
-                for field, member in zip(fields, members, strict=True):
-                    target = out if out is not None and (*route, field) in routes else field
-                    if field != out:
-                        built[target] = rebuild(member, kind.field(target).type, (*route, field))
-                return pa.StructArray.from_arrays(list(built.values()), fields=list(kind), mask=mask)
-            if not _is(kind, _LIST):
-                return self._with_edits(array, kind, self._strings[route], edits)
-            items, offsets = _items(array)
-            items = rebuild(items, kind.value_type, route)
-            if pa.types.is_fixed_size_list(kind):
-                return pa.FixedSizeListArray.from_arrays(items, type=kind, mask=mask)
-            return type(array).from_arrays(offsets, items, type=kind, mask=mask)
-
-        return rebuild(self.batch.column(name), kind, (name,))
+    def _rebuilt(self, array: pa.Array, kind: pa.DataType, route: Route, change: Change) -> pa.Array:
+        if not any(each[: len(route)] == route for each in change.routes):
+            return array
+        mask = array.is_null() if array.null_count else None
+        if pa.types.is_struct(kind):
+            members = {field.name: array.field(index) for index, field in enumerate(array.type)}
+            for name in [name for name in members if name != change.beside]:
+                target = change.target((*route, name))
+                members[target] = self._rebuilt(
+                    members[name], kind.field(target).type, (*route, name), change
+                )
+            return pa.StructArray.from_arrays(list(members.values()), fields=list(kind), mask=mask)
+        if not _is(kind, _LIST):
+            return self._with_edits(array, kind, self._strings[route], change.edits)
+        items, offsets = _items(array)
+        items = self._rebuilt(items, kind.value_type, route, change)
+        if pa.types.is_fixed_size_list(kind):
+            return pa.FixedSizeListArray.from_arrays(items, type=kind, mask=mask)
+        return type(array).from_arrays(offsets, items, type=kind, mask=mask)
 
     def _with_edits(self, array: pa.Array, kind: pa.DataType, strings: _Strings, edits: Edits) -> pa.Array:
         numbers = range(strings.first, strings.first + len(array))

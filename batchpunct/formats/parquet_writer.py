@@ -7,8 +7,12 @@ from typing import Any, BinaryIO, Final
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-# A row group is held until it is whole. One that grows beyond this is split.
-GROUP_BYTES: Final = 128 << 20
+# A row group is held until it is whole. One that is larger than this is split, into smaller parts.
+GROUP_BYTES: Final = 64 << 20
+_PARTS = 2
+# The writer looks at the size of a page only after each batch of values.
+_PAGE_BYTES = 1 << 20
+_VALUES_A_BATCH = 1024
 
 # The metadata's names for codecs that the writer calls otherwise. UNKNOWN is Hadoop's LZ4.
 _CODECS = {"UNCOMPRESSED": "none", "UNKNOWN": "lz4", "LZ4_RAW": "lz4"}
@@ -36,6 +40,7 @@ def write_like(
         for table in tables:
             writer.write_table(table, row_group_size=max(1, len(table)))
             del table
+            pa.default_memory_pool().release_unused()
         footer = source.metadata.metadata or {}
         writer.add_key_value_metadata({key: value for key, value in footer.items() if key != _ARROW_SCHEMA})
 
@@ -44,7 +49,7 @@ def _row_groups(
     batches: Iterable[tuple[int, pa.RecordBatch]], schema: pa.Schema, metadata: pq.FileMetaData
 ) -> Iterable[pa.Table]:
     held: list[pa.RecordBatch] = []
-    group = size = 0
+    group = size = limit = 0
 
     def take() -> pa.Table:
         table = pa.Table.from_batches(held, schema)
@@ -56,9 +61,12 @@ def _row_groups(
         while group < number:
             yield take()
             group, size = group + 1, 0
-        if size > GROUP_BYTES:
+        if not held:
+            expected = batch.nbytes * metadata.row_group(group).num_rows // max(1, len(batch))
+            limit = GROUP_BYTES // _PARTS if expected > 2 * GROUP_BYTES else GROUP_BYTES
+        if size > limit:
             yield take()
-            size = 0
+            size, limit = 0, GROUP_BYTES // _PARTS
         held.append(batch)
         size += batch.nbytes
     for _ in range(group, metadata.num_row_groups):
@@ -75,7 +83,11 @@ def _settings(source: pq.ParquetFile) -> dict[str, Any]:
     commonest = Counter(codecs.values()).most_common(1)
     # Codecs are matched by path, and only the paths of flat columns are sure to be written as they were read.
     flat = len(codecs) == len(source.schema_arrow) and codecs.keys() == set(source.schema_arrow.names)
+    row_bytes = (
+        metadata.row_group(0).total_byte_size // max(1, metadata.row_group(0).num_rows) if chunks else 0
+    )
     return {
+        "write_batch_size": max(1, min(_VALUES_A_BATCH, _PAGE_BYTES // max(1, row_bytes))),
         "compression": codecs
         if flat and len(set(codecs.values())) > 1
         else commonest[0][0]

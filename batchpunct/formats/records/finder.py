@@ -279,7 +279,7 @@ def _merge(own: Track | None, inner: dict[str, Track], node: _Object) -> Track:
         if copy is not lead and not whole.adopt(
             copy, 0 if has_text and plain(key) in WORD_LISTS else _LEAST_LIKENESS
         ):
-            apart += [] if has_text else [copy]
+            apart += [copy] if not has_text or plain(key) in SEGMENT_LISTS else []
     return Track.join([whole, *apart], None) if apart else whole
 
 

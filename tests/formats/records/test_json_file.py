@@ -76,11 +76,11 @@ def test_broken_lines_are_copied_and_named(edit, extension):
     assert [problem.split()[1] for problem in edited.document.problems] == ["1", "5", "6"]
     assert "200 deep" in edited.document.problems[1]
     assert "column 10 (unterminated string)" in edited.document.problems[2]
-    assert [passage.record for passage in edited.passages] == [0, 1, 2, 3, 4]
+    assert [passage.record for passage in edited.passages] == [0, 1, 2]
 
 
 def test_a_broken_document_is_refused_with_its_place(edit):
-    with pytest.raises(InputError, match="line 3, column 2"):
+    with pytest.raises(InputError, match=r"""line 3, column 2 .* near '"id": 1"""):
         edit('{\n "text": "go on"\n "id": 1}')
 
 

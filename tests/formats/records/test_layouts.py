@@ -337,3 +337,8 @@ def test_a_list_of_words_has_sounds_but_no_labels(edit):
     edited = edit(entries([(word, at, at + 0.5) for at, word in enumerate(said)]))
     assert [each["word"] for each in edited.json] == ["10:30", "Bo:", "[unk]", "go.", ">>", "On."]
     assert edited.pauses[:2] == [0.5, 1.5]
+
+
+def test_segments_that_say_something_else_are_not_passed_over(edit):
+    edited = edit({"text": "a longer summary of the whole call", "segments": segments([FIRST, SECOND])})
+    assert edited.said == ["a longer summary of the whole call", "we leave at noon"]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from batchpunct.models.causal.model import LookaheadModel, plan_stretches
-from batchpunct.models.causal.scorer import ACTION_OF, ACTIONS, LANES, weigh
+from batchpunct.models.causal.scorer import ACTION_OF, ACTIONS, weigh
 from batchpunct.text.labels import COMMA, NONE, Floats, Indices, Labels
 from batchpunct.text.speech import Speech
 from batchpunct.text.windows import Windowing
@@ -53,8 +53,8 @@ def read_terms(
     priors = np.zeros((len(speech), len(ACTIONS)), np.float32)
     ahead = np.zeros((*priors.shape, model.scorer.settings.lookahead), np.float32)
     read = ~everything
-    for at in range(0, len(windows), LANES):
-        group = slice(at, at + LANES)
+    for at in range(0, len(windows), model.scorer.lanes):
+        group = slice(at, at + model.scorer.lanes)
         readings = model.scorer.read(stretches[group])
         for (start, _, first, last), reading in zip(windows[group], readings, strict=True):
             priors[first:last] = reading.priors[first - start :]

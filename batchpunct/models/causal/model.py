@@ -36,10 +36,9 @@ class LookaheadModel:
         probabilities = Probabilities.blank(len(speech))
         marks = np.where(wanted, None, ACTION_OF[speech.marks]).tolist()  # type: ignore[call-overload]
         windows, stretches = plan_stretches(self.scorer, speech, words, marks, wanted, windowing)
-        passages = np.searchsorted(speech.bounds, windows[:, 0], side="right")
+        groups = self._groups(speech, windows)
         with _one_thread():
-            # Only stretches of one passage share a pass, so its neighbours cannot move a score.
-            for _, group in groupby(range(len(windows)), passages.__getitem__):
+            for _, group in groupby(range(len(windows)), groups.__getitem__):
                 indices = list(group)
                 readings = self.scorer.read([stretches[index] for index in indices])
                 for (start, _, first, last), reading in zip(windows[indices], readings, strict=True):
@@ -47,6 +46,10 @@ class LookaheadModel:
                     probabilities.marks[first:last, : len(ACTIONS)] = self._mark_probabilities(reading)[kept]
                     probabilities.cases[first:last] = np.eye(len(CASE_NAMES))[reading.cases[kept]]
         return probabilities
+
+    def _groups(self, speech: Speech, windows: Indices) -> Indices:
+        """Only windows of one passage share a pass, so that its neighbours cannot move a score."""
+        return np.searchsorted(speech.bounds, windows[:, 0], side="right")
 
     def _mark_probabilities(self, reading: Reading) -> Floats:
         settings = self.scorer.settings

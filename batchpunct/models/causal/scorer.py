@@ -7,7 +7,7 @@ and the best mark is written if S(best) - S(nothing) > tau.
 
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -36,8 +36,6 @@ ACTIONS: Final = (NONE, COMMA, PERIOD, QUESTION)
 ACTION_OF: Final[Labels] = np.array(
     [NONE, COMMA, PERIOD, QUESTION, PERIOD, PERIOD, COMMA, COMMA, PERIOD], np.uint8
 )
-# Stretches that share a forward pass. More would hardly be quicker.
-LANES: Final = 24
 _CASES: Final = (LOWER, CAPITALISED, UPPER)
 _LEAST_PROBABILITY: Final = 1e-6
 
@@ -81,6 +79,9 @@ def weigh(priors: Floats, ahead: Floats, alpha: float, tau: float) -> Floats:
 
 
 class Scorer:
+    # Stretches that share a forward pass. More would be a little quicker, and take more memory.
+    lanes = 24
+
     def __init__(self, network: PreTrainedModel, vocabulary: Vocabulary, settings: LookaheadSettings) -> None:
         self.network = network
         self.vocabulary = vocabulary
@@ -95,7 +96,7 @@ class Scorer:
 
     def read(self, stretches: Sequence[Stretch]) -> Iterator[Reading]:
         """Stretches share forward passes, which may move the last bits of their scores."""
-        groups = -(-len(stretches) // LANES)
+        groups = -(-len(stretches) // self.lanes)
         for group in range(groups):
             yield from self._read_together(
                 stretches[group * len(stretches) // groups : (group + 1) * len(stretches) // groups]
@@ -136,8 +137,8 @@ class Scorer:
                 for action in ACTIONS
             ]
             if scored:
-                later = words[following + 1 : following + settings.lookahead]
-                yield from self._score(tree, nexts, later, reading.priors[index], reading.ahead[index])
+                branches = self._branches(nexts, words[following + 1 : following + settings.lookahead])
+                yield from self._score(tree, branches, reading.priors[index], reading.ahead[index])
             if mark is None:
                 scores = weigh(reading.priors[index], reading.ahead[index], settings.alpha, settings.tau)
                 mark = int(scores.argmax())
@@ -152,21 +153,20 @@ class Scorer:
             spell(word, case, starts_sentence and self.settings.casing != "unchanged")
         )
 
-    def _score(
-        self, tree: Tree, nexts: list[Tokens], later: Sequence[str], priors: Floats, ahead: Floats
-    ) -> Iterator[bool]:
-        """Both terms for all four actions, from one forward pass."""
-        marks = self.vocabulary.marks
+    def _branches(self, nexts: list[Tokens], later: Sequence[str]) -> list[Tokens]:
+        """For each action, its mark and the K tokens after it."""
         rest = tuple(chain.from_iterable(map(self.vocabulary.word, later)))
-        branches = [
-            marks[action] + tuple(islice(nexts[action] + rest, self.settings.lookahead)) for action in ACTIONS
-        ]
+        marks, lookahead = self.vocabulary.marks, self.settings.lookahead
+        return [marks[action] + (nexts[action] + rest)[:lookahead] for action in ACTIONS]
+
+    def _score(self, tree: Tree, branches: list[Tokens], priors: Floats, ahead: Floats) -> Iterator[bool]:
+        """Both terms for all four actions, from one forward pass."""
         for branch in branches:
             tree.ask(branch)
         if tree.pending:
             yield True
         for action, branch in zip(ACTIONS, branches, strict=True):
-            terms, split = tree.log_probabilities(branch), len(marks[action])
+            terms, split = tree.log_probabilities(branch), len(self.vocabulary.marks[action])
             priors[action] = sum(terms[:split])
             ahead[action, : len(terms) - split] = terms[split:]
         priors[NONE] = np.log(max(1 - np.exp(priors[COMMA:]).sum(), _LEAST_PROBABILITY))

@@ -1,6 +1,6 @@
 """Our own ONNX taggers: a transformer over pieces, and a recurrent network over words."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Final
 
@@ -8,6 +8,7 @@ import numpy as np
 import onnxruntime
 
 from batchpunct.errors import ModelError
+from batchpunct.models.base import Model
 from batchpunct.models.files import NETWORK_FILE, TOKENIZER_FILE
 from batchpunct.models.pieces import FeatureReader, Ids, PieceReader, load_splitter
 from batchpunct.models.spec import ModelSpec
@@ -19,7 +20,7 @@ from batchpunct.text.windows import Windowing, plan_windows
 
 # Positions in one call: enough to reuse the weights, few enough to stay in the cache.
 _BATCH_PIECES: Final = 256
-_BATCH_WORDS: Final = 1600
+_BATCH_WORDS: Final = 800
 
 
 def open_session(path: Path) -> Any:
@@ -129,4 +130,7 @@ class WordTagger(_Tagger):
         return self._probabilities(len(speech), kept, rows)
 
 
-TAGGERS: Final = {"pieces": PieceTagger, "words": WordTagger}
+TAGGERS: Final[Mapping[str, Callable[[Path, ModelSpec], Model]]] = {
+    "pieces": PieceTagger,
+    "words": WordTagger,
+}

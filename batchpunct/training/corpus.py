@@ -1,6 +1,7 @@
 """All the training text as flat arrays over one vocabulary."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
@@ -21,6 +22,7 @@ FEWEST_WORDS: Final = 2000
 # Fewer than one sentence end in this many words is not finished text.
 _WORDS_A_SENTENCE: Final = 200
 _MOST_FORMS: Final = 6000
+_ROMAN_NUMERAL = re.compile("M*D?C*[XC]?[LC]?X*I?[VX]?I*")
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ class Corpus:
             raise InputError("the text has too few marks to learn from; give finished, punctuated text")
 
         forms = _usual_forms(spellings, ids, words, labels)
+        if "upper" not in cases:
+            forms = list(filter(_ROMAN_NUMERAL.fullmatch, forms))
         labels = replace(labels, cases=_own_cases(words, labels, len(ids), len(cases)))
         fillers = [ids[filler] for filler in FILLERS.get(language, ())]
         spoken = [[ids[each] for each in spoken_forms(word, language)] for word in list(ids)]

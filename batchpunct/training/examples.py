@@ -43,6 +43,17 @@ class Examples:
     def joined(cls, parts: Sequence["Examples"]) -> "Examples":
         return cls(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)))
 
+    def cut(self, parts: int) -> "Examples":
+        """Each window as so many shorter ones. Words that are left over go from its start."""
+        windows, length = self.words.shape
+
+        def cut(array: np.ndarray) -> np.ndarray:
+            if array.ndim == 1:
+                return np.repeat(array, parts)
+            return array[:, length % parts :].reshape(windows * parts, length // parts, *array.shape[2:])
+
+        return Examples(*(cut(getattr(self, each.name)) for each in fields(self)))
+
     def take(self, windows: Indices) -> "Examples":
         return Examples(*(getattr(self, each.name)[windows] for each in fields(self)))
 

@@ -15,22 +15,23 @@ from torch.nn import functional
 from batchpunct.training.examples import HOUSE_STYLE, Examples, Sampler
 from batchpunct.training.labelling import UNKNOWN
 from batchpunct.training.learner import Learner
+from batchpunct.training.optimiser import optimisers
 from batchpunct.training.recipe import Stage
 
 # The share of the work that is done, and a note.
 Progress = Callable[[float, str], None]
 
 # By kind of network: the learning rate, and the words in a step on a CPU and on a GPU.
-_DEFAULTS: Final = {"pieces": (6e-5, 600, 8000), "words": (3e-3, 1500, 16000)}
+_DEFAULTS: Final = {"pieces": (6e-5, 600, 8000), "words": (8e-3, 3000, 16000)}
 _WARM_UP: Final = 0.04
-# New parameters of a pretrained network must catch up with the old.
-_NEW_RATE: Final = 6e-4
 _CASE_WEIGHT: Final = 0.5
 _TEMPERATURE: Final = 1.5
 # Beside a teacher's probabilities.
 _TEXT_WEIGHT: Final = 0.2
 # Saving takes no more than one part in this many of the time.
 _SAVING_SHARE: Final = 40
+_SHORT_PART: Final = 44
+_KEPT_WHOLE_ONE_IN: Final = 8
 _BATCHES_A_DRAW: Final = 4
 _DRAWS_A_ROUND: Final = 16
 
@@ -70,30 +71,42 @@ def lesson_batches(learner: Learner, folder: Path, words: int) -> Iterator[Examp
             yield lesson.take(rows)
 
 
+def in_short_parts(batches: Iterator[Examples]) -> Iterator[Examples]:
+    """On a GPU, an LSTM's step takes as long as its windows are, however many: so cut most of them up."""
+    for number, batch in enumerate(batches):
+        parts = -(-batch.words.shape[1] // _SHORT_PART)
+        yield batch.cut(parts) if number % _KEPT_WHOLE_ONE_IN else batch
+
+
 def fit(learner: Learner, batches: Iterator[Examples], stage: Stage, progress: Progress) -> None:
     """Train until the stage's minutes are spent, counting those of earlier runs."""
     state, seconds = learner.state, stage.minutes * 60
     if state["seconds"] >= seconds:
         return
-    optimiser = _optimiser(learner, stage.rate or _DEFAULTS[learner.spec.kind][0])
-    peaks = [group["lr"] for group in optimiser.param_groups]
-    if "optimiser" in state:
-        optimiser.load_state_dict(state["optimiser"])
+    updaters = optimisers(learner, stage.rate or _DEFAULTS[learner.spec.kind][0])
+    peaks = [group["lr"] for each in updaters for group in each.param_groups]
+    for each, saved in zip(updaters, state.get("optimiser", ()), strict=False):
+        each.load_state_dict(saved)
+    groups = [group for each in updaters for group in each.param_groups]
+    if learner.spec.kind == "words" and learner.device.type == "cuda":
+        batches = in_short_parts(batches)
     learner.network.train()
     batch = next(batches)
     began = time.monotonic() - state["seconds"]
     next_save, next_report = state["seconds"] + 2, 0.0
     recent = torch.zeros(2, device=learner.device)
     while (done := state["seconds"] / seconds) < 1:
-        for group, peak in zip(optimiser.param_groups, peaks, strict=True):
+        for group, peak in zip(groups, peaks, strict=True):
             group["lr"] = peak * min(0.02 + done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
         with learner.half_precision():
             logits = learner.logits(batch)
         loss = _loss(learner, logits, batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(learner.network.parameters(), 1)
-        optimiser.step()
-        optimiser.zero_grad()
+        with learner.half_precision():
+            for each in updaters:
+                each.step()
+                each.zero_grad()
         recent[0] += loss.detach()
         recent[1] += 1
         state["words"] += batch.words.size
@@ -103,7 +116,7 @@ def fit(learner: Learner, batches: Iterator[Examples], stage: Stage, progress: P
             recent.zero_()
             next_report = state["seconds"] + min(5, seconds / 20)
         if state["seconds"] >= next_save:
-            state["optimiser"] = optimiser.state_dict()
+            state["optimiser"] = [each.state_dict() for each in updaters]
             learner.save()
             next_save = state["seconds"] + _SAVING_SHARE * (time.monotonic() - began - state["seconds"]) + 2
         batch = next(batches)
@@ -133,19 +146,6 @@ def teach(
             np.savez(file, **asdict(lesson))
         partial.replace(folder / f"{int(spent * 1000)}.npz")
         progress(min(1, spent / 60 / minutes), "")
-
-
-def _optimiser(learner: Learner, rate: float) -> torch.optim.Optimizer:
-    matrices, vectors, new = list[Tensor](), list[Tensor](), list[Tensor]()
-    for name, parameter in learner.network.named_parameters():
-        is_new = name.startswith(("context", "output"))
-        (new if is_new else matrices if parameter.ndim > 1 else vectors).append(parameter)
-    groups = [
-        {"params": matrices, "weight_decay": 0.02},
-        {"params": vectors},
-        {"params": new, "lr": max(rate, _NEW_RATE)},
-    ]
-    return torch.optim.AdamW(groups, rate, betas=(0.9, 0.98), weight_decay=0, fused=True)
 
 
 def _loss(learner: Learner, logits: Tensor, batch: Examples) -> Tensor:

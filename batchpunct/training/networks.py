@@ -97,9 +97,7 @@ class WordNetwork(nn.Module):
         nn.init.normal_(self.embedding.weight, std=0.05)
         self.context = Context(embedding)
         self.neighbours = nn.Linear(3 * embedding, 2 * embedding)
-        self.lstm = nn.LSTM(
-            2 * embedding, width, layers, batch_first=True, bidirectional=True, dropout=dropout * (layers > 1)
-        )
+        self.lstm = nn.LSTM(2 * embedding, width, layers, batch_first=True, bidirectional=True)
         self.head = nn.Linear(4 * width, _HEAD_WIDTH)
         self.output = nn.Linear(_HEAD_WIDTH, len(spec.marks) + len(spec.cases))
         self.dropout = nn.Dropout(dropout)

@@ -27,7 +27,7 @@ Progress = Callable[[str, float, str], None]
 # How often a teacher learns a source's own style rather than the house's, to tell the two apart.
 _TEACHER_OWN_STYLES = 0.25
 # A model that is adapted should keep what it knows.
-_ADAPTING_RATES = {"pieces": 3e-5, "words": 5e-4}
+_ADAPTING_RATES = {"pieces": 3e-5, "words": 1e-3}
 
 
 def train(recipe: Recipe, texts: Texts, out: Path, work: Path, progress: Progress) -> Outcome:

@@ -14,7 +14,7 @@ from batchpunct.text.labels import CAPITALISED, ENDS_SENTENCE, LOWER, NONE, Flag
 from batchpunct.text.passage import Passage
 from batchpunct.text.scan import scan_text
 from batchpunct.text.speech import Speech
-from batchpunct.text.stretches import Stretches
+from batchpunct.text.missing import Missing
 from batchpunct.text.windows import Windowing
 from batchpunct.text.words import strip
 
@@ -126,14 +126,14 @@ class Stream:
         if first == end:
             return
         words = [tokens[position] for position in speech.positions.tolist()]
-        stretches = Stretches(speech, alone=True)
-        kept_capitals = (speech.cases != LOWER) & ~stretches.uncased
+        missing = Missing(speech, alone=True)
+        kept_capitals = (speech.cases != LOWER) & ~missing.uncased
         capitalised = kept_capitals & (speech.cases == CAPITALISED)
         probabilities = self._predict(len(speech), first, end, closes)
         marks, cases, expected = self._rules.choose(speech, probabilities, capitalised)
         expected[:first] = [word.expected for word in words[:first]]
 
-        bare = stretches.lacks_marks(expected) | (
+        bare = missing.lacks_marks(expected) | (
             np.count_nonzero(speech.marks) < _STRAY_MARKS * expected.sum() - 1
         )
         undecided = not closes and not (first and words[first - 1].bare)
@@ -141,7 +141,7 @@ class Stream:
             bare = np.zeros_like(bare)
         due = np.zeros(len(speech), np.bool_)
         due[first:end] = True
-        recased = due & (bare | stretches.lacks_capitals) & ~kept_capitals
+        recased = due & (bare | missing.lacks_capitals) & ~kept_capitals
         bare = due & bare
         if first:
             # Whether the first word opens a sentence was settled with the one before it.

@@ -30,7 +30,7 @@ from batchpunct.text.labels import (
 )
 from batchpunct.text.languages import Language
 from batchpunct.text.speech import Speech
-from batchpunct.text.stretches import Stretches, after
+from batchpunct.text.missing import Missing, after
 
 # Cases to write, beyond the model's own.
 _OPENING, _KEPT = len(CASE_NAMES), len(CASE_NAMES) + 1
@@ -108,8 +108,8 @@ def decide(
     probabilities = Probabilities.blank(len(speech))
     known = np.zeros(len(speech), np.bool_)
     for _ in range(_MOST_ROUNDS if len(speech) else 0):
-        stretches = Stretches(speech, alone=alone)
-        needed = stretches.suspect | stretches.lacks_capitals
+        missing = Missing(speech, alone=alone)
+        needed = missing.suspect | missing.lacks_capitals
         if not needed.any():
             break
         wanted = (needed | np.append(needed[1:], False)) & ~known
@@ -120,11 +120,11 @@ def decide(
             probabilities.marks[wanted], probabilities.cases[wanted] = more.marks[wanted], more.cases[wanted]
         known |= wanted
 
-        kept_capitals = (speech.cases != LOWER) & ~stretches.uncased
+        kept_capitals = (speech.cases != LOWER) & ~missing.uncased
         capitalised = kept_capitals & (speech.cases == CAPITALISED)
         marks, cases, expected = rules.choose(speech, probabilities, capitalised)
-        bare = stretches.lacks_marks(expected)
-        recased = (bare | stretches.lacks_capitals) & ~kept_capitals
+        bare = missing.lacks_marks(expected)
+        recased = (bare | missing.lacks_capitals) & ~kept_capitals
         tokens = apply(speech, rules, marks, cases, bare, recased)
         # With nothing left to the writer, another round could only choose the same again.
         if tokens == speech.tokens or (bare.all() and recased.all()):
@@ -139,8 +139,10 @@ def apply(
     """The tokens, with chosen marks on the `bare` words that have none, and chosen cases on the `recased`."""
     added = np.where(bare & (speech.marks == NONE), marks, NONE)
     cased = speech.codes & words.IS_CASED != 0
-    # A dot after a number may make it an ordinal, so there the model must agree.
-    ends = ENDS_SENTENCE[added] | ENDS_SENTENCE[speech.marks] & (cased | ENDS_SENTENCE[marks])
+    ends = ENDS_SENTENCE[speech.marks]
+    # The dot of an abbreviation or after a number, as of an ordinal, ends a sentence if the model agrees.
+    in_doubt = ends & ~cased | (speech.codes & words.IS_DOTTED != 0) & (speech.marks == NONE)
+    ends = np.where(in_doubt, ENDS_SENTENCE[marks], ends | ENDS_SENTENCE[added])
     opening = speech.edges()[0] | after(ends)
     written = np.where(opening & (cases == LOWER), _OPENING, cases)
     written[~(recased & cased) | (written == LOWER) & (speech.cases == LOWER)] = _KEPT

@@ -35,6 +35,8 @@ IS_CASED: Final = 0x80
 IS_SHOUTED: Final = 0x100
 # Ends in a dot of its own, as `etc.` and `U.S.`
 IS_DOTTED: Final = 0x200
+# Has a closing quote or bracket after its mark.
+IS_ENCLOSED: Final = 0x400
 
 # Bounds every cache of words, and so the memory of a long run.
 CACHED_WORDS: Final = 1 << 16
@@ -52,6 +54,7 @@ _MARK_CHARACTERS = (
     (COMMA, (",", "，", "、", "،")),
     (DASH, ("—", "–", "―", "--")),
 )
+_CLOSERS = frozenset("\"'”’»)]")
 _SPOKEN_SYMBOLS = frozenset("&%+=$€£#@§")
 _CORE = re.compile(r"[$€£#@]?[^\W_](?:.*[^\W_])?", re.DOTALL)
 # What still belongs to a word after its last letter: `50%`, `C++`, a broken `th-`, `example.org/`.
@@ -108,7 +111,9 @@ def _parse(token: str) -> Word:
     case = LOWER if core == lowered else _case_of(core)
     if lowered != core.upper() and (bare.isalpha() or not _ADDRESS.search(bare)):
         code |= IS_CASED | (IS_SHOUTED if core.isupper() else 0)
-    mark = _mark_of(trail) if trail else NONE
+    mark = _mark_of(trail)
+    if mark and trail[-1] in _CLOSERS:
+        code |= IS_ENCLOSED
     return Word(lead, core, trail, bare, mark, case, code | mark | case << CASE_SHIFT)
 
 
@@ -123,6 +128,7 @@ def _find_core(token: str) -> tuple[int, int]:
     return found.start(), suffix.end() if suffix else end
 
 
+@lru_cache(maxsize=1024)
 def _mark_of(trail: str) -> int:
     return next((mark for mark, texts in _MARK_CHARACTERS if any(text in trail for text in texts)), NONE)
 

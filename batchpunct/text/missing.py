@@ -9,15 +9,18 @@ import numpy as np
 
 from batchpunct.text.labels import CAPITALISED, ENDS_SENTENCE, LOWER, NONE, Flags, Floats, Indices
 from batchpunct.text.speech import Speech
-from batchpunct.text.words import IS_CASED, IS_SHOUTED
+from batchpunct.text.words import IS_CASED, IS_ENCLOSED, IS_SHOUTED
 
 # A run without marks is bare once this many are expected in it.
-_EXPECTED_MARKS: Final = 3.0
+_EXPECTED_MARKS: Final = 6.0
 # Each sign of raw text, such as a sentence that opens in lower case, counts as this many.
-_SIGN_OF_RAW_TEXT: Final = 1.5
+_SIGN_OF_RAW_TEXT: Final = 4.0
 # A shorter run with no such sign is taken as finished, so that finished text skips the model.
 _SUSPECT_WORDS: Final = 36
-_LOWER_CASE_OPENINGS: Final = 3
+# A stretch lacks its capitals where this many of so many sentences open in lower case.
+_LOWER_CASE_OPENINGS, _NEAR_SENTENCES = 3, 10
+# A shorter turn without capital or mark may be an interruption.
+_SHORTEST_RAW_TURN: Final = 4
 # In a cased text, fewer capitals in a row than this are shouting; in a cased table, a shorter record is.
 _LONGEST_SHOUT: Final = 100
 _LONGEST_SHOUTED_RECORD: Final = 8
@@ -38,7 +41,7 @@ def after(flags: Flags) -> Flags:
     return np.concatenate(([False], flags[:-1]))
 
 
-class Stretches:
+class Missing:
     """What can be told of some speech without a model. `alone` keeps records from judging each other."""
 
     def __init__(self, speech: Speech, *, alone: bool) -> None:
@@ -62,11 +65,12 @@ class Stretches:
 
         self.uncased = self._all_in_capitals(alone)
         self._capital &= ~self.uncased
-        self._opens, closes = speech.edges()
-        self._closes_text = closes & np.append(self._text_firsts[1:], True)
+        opens, self._closes = speech.edges()
+        self._closes_text = self._closes & np.append(self._text_firsts[1:], True)
         ends = ENDS_SENTENCE[speech.marks]
-        # A dot after a number may make it an ordinal.
-        self._openings = (after(ends & self._cased) | self._opens & self._text_firsts) & self._cased
+        # A dot after a number may make it an ordinal, and a sentence may go on after a quoted one.
+        firm_ends = ends & self._cased & (speech.codes & IS_ENCLOSED == 0)
+        self._openings = (after(firm_ends) | opens & self._text_firsts) & self._cased
         self.lacks_capitals = self.uncased | self._without_capitals()
         self._endless = _total(self._texts, ends) == 0
         self._runs = self._unmarked_runs()
@@ -100,9 +104,16 @@ class Stretches:
         lower_openings = self._openings & ~self._capital
         texts = self._texts
         mostly_lower = 2 * _total(texts, lower_openings) > _total(texts, self._openings)
-        runs = _groups(self._text_firsts | self._capital)
-        in_lower_run = _total(runs, lower_openings) >= _LOWER_CASE_OPENINGS
-        return mostly_lower | in_lower_run | (_total(texts, self._capital) == 0)
+        sentences = _groups(self._openings | self._text_firsts)
+        lower = np.flatnonzero(lower_openings)
+        firsts, lasts = lower[: 1 - _LOWER_CASE_OPENINGS], lower[_LOWER_CASE_OPENINGS - 1 :]
+        near = (sentences[lasts] - sentences[firsts] < _NEAR_SENTENCES) & (texts[firsts] == texts[lasts])
+        size = sentences[-1] + 2
+        begun, ended = (
+            np.bincount(at[near], minlength=size) for at in (sentences[firsts], sentences[lasts] + 1)
+        )
+        in_lower_stretch = np.cumsum(begun - ended)[sentences] > 0
+        return mostly_lower | in_lower_stretch | (_total(texts, self._capital) == 0)
 
     def _unmarked_runs(self) -> Indices:
         """A run ends with its mark, and goes on over passages until one opens as finished text does."""
@@ -111,8 +122,9 @@ class Stretches:
         return _groups(firsts | self._passage_firsts & self._capital & reaches_mark)
 
     def _signs_of_raw_text(self, runs: Indices) -> Floats:
-        opens_lower = (self._openings | self._opens & self._cased) & ~self._capital & ~self.uncased
-        unclosed = self._closes_text & ~self._marked
+        """How many of these each word's run shows: a lower-case opening, an open end, a text with no capital."""
+        opens_lower = _total(runs, self._openings & ~self._capital & ~self.uncased) > 0
+        raw_turn = opens_lower & (np.bincount(runs)[runs] >= _SHORTEST_RAW_TURN)
+        unclosed = _total(runs, (self._closes_text | self._closes & raw_turn) & ~self._marked) > 0
         never_capital = _total(self._texts, self._capital) == 0
-        first_signs = _total(runs, opens_lower) > 0
-        return first_signs + _total(runs, unclosed) * (1 + never_capital.astype(np.float32))
+        return opens_lower.astype(np.float32) + unclosed + (unclosed & never_capital)

@@ -1,0 +1,103 @@
+"""The same raw words, saved in each of the ways that users bring them."""
+
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from batchpunct.text.words import strip
+
+RECORD_WORDS, FILE_WORDS, CUE_WORDS = 12, 100, 7
+_SECONDS_A_WORD = 0.4
+
+
+def finished_words(folder: Path, count: int) -> list[str]:
+    """A like share from the top of each source, as far as they reach."""
+    words: list[str] = []
+    files = sorted(folder.glob("*.parquet"), key=lambda path: path.stat().st_size)
+    for index, path in enumerate(files):
+        goal = len(words) + (count - len(words)) // (len(files) - index)
+        for text in pq.read_table(path, columns=["text"]).column("text"):
+            words += text.as_py().split()[: goal - len(words)]
+            if len(words) >= goal:
+                break
+    return words
+
+
+def raw_words(folder: Path, count: int) -> list[str]:
+    stripped = (
+        strip(word, dashes=True).strip("\"()[]<>“”*-'") for word in finished_words(folder, count * 21 // 20)
+    )
+    return [word for word in stripped if word][:count]
+
+
+def _runs(words: list[str], size: int) -> Iterator[tuple[int, list[str]]]:
+    return ((start, words[start : start + size]) for start in range(0, len(words), size))
+
+
+def _time(word: float, point: str = ".") -> str:
+    seconds, milliseconds = divmod(round(word * _SECONDS_A_WORD * 1000), 1000)
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{point}{milliseconds:03}"
+
+
+def _cues(words: list[str], point: str) -> str:
+    return "".join(
+        f"{start // CUE_WORDS + 1}\n{_time(start, point)} --> {_time(start + len(cue), point)}\n{' '.join(cue)}\n\n"
+        for start, cue in _runs(words, CUE_WORDS)
+    )
+
+
+def _rolling(words: list[str]) -> str:
+    cues, previous = ["WEBVTT\nKind: captions\n\n"], " "
+    for start, line in _runs(words, CUE_WORDS):
+        timed = "".join(f"<{_time(start + at)}><c> {word}</c>" for at, word in enumerate(line[1:], 1))
+        turn, end = _time(start + len(line) - 0.025), _time(start + len(line))
+        cues.append(f"{_time(start)} --> {turn} align:start position:0%\n{previous}\n{line[0]}{timed}\n\n")
+        previous = " ".join(line)
+        cues.append(f"{turn} --> {end} align:start position:0%\n{previous}\n \n\n")
+    return "".join(cues)
+
+
+def _timed_json(words: list[str]) -> str:
+    def timed(at: int, word: str) -> dict[str, object]:
+        return {
+            "word": f" {word}",
+            "start": round(at * _SECONDS_A_WORD, 2),
+            "end": round(at * _SECONDS_A_WORD + 0.3, 2),
+        }
+
+    segments = [
+        {"text": " " + " ".join(run), "words": [timed(at, word) for at, word in enumerate(run, start)]}
+        for start, run in _runs(words, 2 * RECORD_WORDS)
+    ]
+    return json.dumps({"text": " " + " ".join(words), "segments": segments})
+
+
+def records(words: list[str]) -> list[dict[str, object]]:
+    return [{"id": start, "text": " ".join(run)} for start, run in _runs(words, RECORD_WORDS)]
+
+
+# By way in: the extension, the words in a file (0: all), and the file's text.
+_TEXTS: dict[str, tuple[str, int, Callable[[list[str]], str]]] = {
+    "txt": ("txt", 0, " ".join),
+    "SRT": ("srt", 10_000, lambda words: _cues(words, ",")),
+    "VTT": ("vtt", 10_000, lambda words: "WEBVTT\n\n" + _cues(words, ".")),
+    "rolling VTT": ("vtt", 10_000, _rolling),
+    "word-timed JSON": ("json", 10_000, _timed_json),
+    "JSONL": ("jsonl", 0, lambda words: "".join(json.dumps(each) + "\n" for each in records(words))),
+    "100-word files": ("txt", FILE_WORDS, " ".join),
+}
+WAYS = (*_TEXTS, "Parquet")
+
+
+def save(way: str, words: list[str], folder: Path) -> Path:
+    folder.mkdir(parents=True)
+    if way == "Parquet":
+        pq.write_table(pa.Table.from_pylist(records(words)), folder / "0.parquet")
+        return folder
+    extension, size, text = _TEXTS[way]
+    for start, run in _runs(words, size or len(words)):
+        (folder / f"{start}.{extension}").write_bytes(text(run).encode())
+    return folder

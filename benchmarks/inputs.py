@@ -43,10 +43,11 @@ def _time(word: float, point: str = ".") -> str:
 
 
 def _cues(words: list[str], point: str) -> str:
-    return "".join(
-        f"{start // CUE_WORDS + 1}\n{_time(start, point)} --> {_time(start + len(cue), point)}\n{' '.join(cue)}\n\n"
-        for start, cue in _runs(words, CUE_WORDS)
-    )
+    cues = []
+    for number, (start, cue) in enumerate(_runs(words, CUE_WORDS), 1):
+        times = f"{_time(start, point)} --> {_time(start + len(cue), point)}"
+        cues.append(f"{number}\n{times}\n{' '.join(cue)}\n\n")
+    return "".join(cues)
 
 
 def _rolling(words: list[str]) -> str:

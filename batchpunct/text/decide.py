@@ -29,8 +29,8 @@ from batchpunct.text.labels import (
     Probabilities,
 )
 from batchpunct.text.languages import Language
-from batchpunct.text.speech import Speech
 from batchpunct.text.missing import Missing, after
+from batchpunct.text.speech import Speech
 
 # Cases to write, beyond the model's own.
 _OPENING, _KEPT = len(CASE_NAMES), len(CASE_NAMES) + 1

@@ -122,7 +122,7 @@ class Missing:
         return _groups(firsts | self._passage_firsts & self._capital & reaches_mark)
 
     def _signs_of_raw_text(self, runs: Indices) -> Floats:
-        """How many of these each word's run shows: a lower-case opening, an open end, a text with no capital."""
+        """For each word's run, a count of: a lower-case opening, an open end, a text with no capital."""
         opens_lower = _total(runs, self._openings & ~self._capital & ~self.uncased) > 0
         raw_turn = opens_lower & (np.bincount(runs)[runs] >= _SHORTEST_RAW_TURN)
         unclosed = _total(runs, (self._closes_text | self._closes & raw_turn) & ~self._marked) > 0

@@ -112,7 +112,7 @@ def calibrate_tagger(passages: Sequence[Passage], name: str, out: Path) -> tuple
         (out / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / file, out / file)
     card = (source / CARD_FILE).read_bytes() if (source / CARD_FILE).is_file() else b""
-    note = "\n## Calibration\n\nThis copy's thresholds were fitted to other text. Any scores above are the original's.\n"
+    note = "\n## Calibration\n\nThis copy has other thresholds. Any scores above are the original's.\n"
     (out / CARD_FILE).write_bytes(card + note.encode())
     replace(model.spec, name=out.resolve().name, thresholds=thresholds, scores={}).write(out)
     return trial.scores(model.spec.thresholds), trial.scores(thresholds)

@@ -73,7 +73,7 @@ class Sampler:
         self._sentence_ends = np.flatnonzero(self._ends)
 
     def draw(self, words: int, *, own_styles: float) -> Examples:
-        """About `words` words. Sources that are of the house style keep their own in `own_styles` of cases."""
+        """About `words` words. Sources of the house style keep their own in `own_styles` of windows."""
         random, corpus = self._random, self._corpus
         shortest, longest = _LENGTHS[random.choice(len(_LENGTHS), p=_LENGTH_SHARES)]
         length = int(random.integers(shortest, longest + 1))

@@ -21,6 +21,7 @@ _MEASURED_DRAWS: Final = 40
 # units are held at +1 and -1, beyond which nothing goes, so that the scale never moves.
 _PINS: Final = np.array([1, -1], np.float32)
 _SATURATED: Final = 30
+_BELOW_ONE: Final = np.float32(0.9999)
 # Swaps torch's order of gates with ONNX's: input, output, forget, cell.
 _TO_ONNX: Final = [0, 3, 1, 2]
 _DIRECTIONS: Final = ("", "_reverse")
@@ -107,9 +108,12 @@ def _word_logits(graph: Graph, spec: ModelSpec) -> str:
         return graph.op("Concat", *slices, axis=-1)
 
     width = spec.settings["width"]
-    # The head reads the pinned units too, with weights of zero.
-    head = _with_pins(graph.weights["head.weight"], groups=4)
-    graph.weights = {**graph.weights, "head.weight": head}
+    graph.weights = {
+        **graph.weights,
+        "neighbours.weight": _with_pins(graph.weights["neighbours.weight"].T, groups=1).T,
+        "neighbours.bias": np.append(graph.weights["neighbours.bias"], _PINS * _SATURATED),
+        "head.weight": _with_pins(graph.weights["head.weight"], groups=4),
+    }
     if graph.ranges is not None:
         unit = np.array([[-1], [1]], np.float32)
         graph.ranges = {"neighbours": unit, "head": unit, "output": unit.clip(0) * HEAD_LIMIT}
@@ -118,8 +122,8 @@ def _word_logits(graph: Graph, spec: ModelSpec) -> str:
     gaps = graph.op("Gather", graph.weight("context"), graph.op("Transpose", "gaps"))
     words = graph.op("Tanh", graph.op("Add", graph.op("ReduceSum", features, [0], keepdims=0), gaps))
     states = graph.op("Tanh", graph.linear("neighbours", window(words, 1, 1), smooth=False))
-    for pin in _PINS:
-        states = graph.op("Pad", states, [0, 0, 0, 0, 0, 1], pin)
+    # The runtime's tanh can pass 1 by a rounding error.
+    states = graph.op("Clip", states, -_BELOW_ONE, _BELOW_ONE)
 
     starts = graph.op("Concat", [2], graph.op("Shape", "gaps", end=1), [1], axis=0)
     first_state = graph.op("Expand", np.pad(_PINS, (width, 0)), starts)
@@ -186,7 +190,11 @@ def _unpinned(stored: dict[str, Floats], spec: ModelSpec) -> dict[str, Floats]:
         by_gate = matrix.reshape(4, width + len(_PINS), *matrix.shape[1:])
         return by_gate[np.argsort(_TO_ONNX), :width].reshape(4 * width, *matrix.shape[1:])
 
-    weights = {"head.weight": _without_pins(stored["head.weight"].T, groups=4).T}
+    weights = {
+        "neighbours.weight": _without_pins(stored["neighbours.weight"], groups=1),
+        "neighbours.bias": _without_pins(stored["neighbours.bias"], groups=1),
+        "head.weight": _without_pins(stored["head.weight"].T, groups=4).T,
+    }
     for layer in range(spec.settings["layers"]):
         for index, direction in enumerate(_DIRECTIONS):
             inputs, states, biases = (

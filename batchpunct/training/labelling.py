@@ -24,9 +24,9 @@ from batchpunct.text.labels import (
     Floats,
     Labels,
 )
+from batchpunct.text.missing import after
 from batchpunct.text.passage import NO_BREAK, Passage
 from batchpunct.text.speech import Speech
-from batchpunct.text.missing import after
 
 Targets = NDArray[np.int8]
 # A label that the text does not settle, and that training passes over.

@@ -1,4 +1,4 @@
-"""From files to a model folder, in stages. Each leaves its result in a work folder, so a run can be resumed."""
+"""From files to a model folder, in stages. Each leaves its result on disk, so a run can be resumed."""
 
 import hashlib
 import json

@@ -25,7 +25,8 @@ _BERT = (
 )
 _DISTILBERT = (
     "transformer.layer",
-    "attention.q_lin attention.k_lin attention.v_lin attention.out_lin sa_layer_norm ffn.lin1 ffn.lin2 output_layer_norm",
+    "attention.q_lin attention.k_lin attention.v_lin "
+    "attention.out_lin sa_layer_norm ffn.lin1 ffn.lin2 output_layer_norm",
 )
 _ARCHITECTURES: Final = dict.fromkeys(("bert", "roberta", "xlm-roberta", "camembert"), _BERT) | {
     "distilbert": _DISTILBERT

@@ -1,5 +1,6 @@
 """What to train, on which mix of text, and for how long."""
 
+import math
 import tomllib
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -54,17 +55,33 @@ class Recipe:
         try:
             fields: dict[str, Any] = tomllib.loads(path.read_text(encoding="utf-8-sig"))
             stages = {key: Stage(**fields[key]) for key in ("student", "teacher") if key in fields}
-            return cls(**fields | stages)
+            recipe = cls(**fields | stages)
+            for part in recipe, *stages.values():
+                _check(part)
+            return recipe
         except (ValueError, TypeError) as error:
             raise UsageError(f"{path} is not a recipe: {error}") from error
 
     def lasting(self, minutes: float) -> "Recipe":
         """The same, with every stage stretched so that together they take `minutes`."""
         teaching = self.teacher.minutes + self.teaching_minutes if self.teacher else 0
-        scale = minutes / (self.student.minutes + teaching)
+        scale = minutes / (self.student.minutes + teaching or 1)
         return replace(
             self,
             student=replace(self.student, minutes=self.student.minutes * scale),
             teacher=self.teacher and replace(self.teacher, minutes=self.teacher.minutes * scale),
             teaching_minutes=self.teaching_minutes * scale,
         )
+
+
+def _check(part: Recipe | Stage) -> None:
+    """Each value must be of its default's kind, as TOML writes that."""
+    for name, default in vars(type(part)()).items():
+        value = getattr(part, name)
+        if isinstance(default, int | float) and not (
+            isinstance(value, int | float) and 0 <= value < math.inf
+        ):
+            raise ValueError(f"`{name}` must be a number from 0, not {value!r}")
+        for kind, kinds in (str, str), (dict, dict), (tuple, list | tuple):
+            if isinstance(default, kind) and not isinstance(value, kinds):
+                raise ValueError(f"`{name}` must be like {default!r}, not {value!r}")

@@ -19,8 +19,8 @@ def spoken_forms(word: str, language: str) -> list[str]:
     return (say(word).split() if say else None) or [word]
 
 
-_ENGLISH_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen""".split()  # noqa: SIM905
+_ENGLISH_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen
+    fourteen fifteen sixteen seventeen eighteen nineteen""".split()  # noqa: SIM905
 _ENGLISH_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _ENGLISH_POWERS = ((10**9, "billion"), (10**6, "million"), (1000, "thousand"), (100, "hundred"))
 _ENGLISH_NUMBER = re.compile(r"(\$?)([0-9][0-9,]{0,13})(?:\.([0-9]{1,4}))?(%?)")
@@ -71,10 +71,10 @@ _FINNISH_WORDS = dict(
     nämä:nää tuo:toi tuon:ton tuota:tota tuolla:tolla tuossa:tossa nuo:noi hän:se hänen:sen häntä:sitä
     hänet:sen hänelle:sille hänellä:sillä hänestä:siitä he:ne heidän:niiden heitä:niitä heille:niille
     heillä:niillä meidän:meiän teidän:teiän sitten:sit kun:ku kuin:ku kyllä:kyl vaikka:vaik vielä:viel
-    siellä:siel täällä:tääl tulen:tuun tule:tuu tulet:tuut tulee:tulee menen:meen mene:mee menet:meet
+    siellä:siel täällä:tääl tulen:tuun tule:tuu tulet:tuut menen:meen mene:mee menet:meet
     tiedä:tiiä tiedän:tiiän tiedätkö:tiiätkö onko:onks eikö:eiks etkö:etkö paljon:paljo sellainen:semmonen
     sellaista:semmosta sellaisia:semmosia tällainen:tämmönen tällaista:tämmöstä tällaisia:tämmösiä vain:vaan
-    mielestäni:musta enää:enää nyt:nyt kuinka:kuinka esimerkiksi:esimerkiks täytyy:täytyy myöskin:myöski
+    mielestäni:musta esimerkiksi:esimerkiks myöskin:myöski
     """.split()  # noqa: SIM905
 )
 # The first that fits is applied.

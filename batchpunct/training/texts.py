@@ -16,7 +16,7 @@ from batchpunct.formats import read_passages
 from batchpunct.formats.base import ReadOptions
 from batchpunct.scoring.align import align, carry_labels
 from batchpunct.text.cutting import excerpt, extend
-from batchpunct.text.labels import ENDS_SENTENCE
+from batchpunct.text.labels import ENDS_SENTENCE, LOWER
 from batchpunct.text.passage import Passage
 from batchpunct.text.speech import Speech
 from batchpunct.training.calibrate import spread_sample
@@ -153,5 +153,6 @@ def _carried(
         np.searchsorted(reference.bounds, pairs.ref.paired, "right") - 1, list(unseen)
     )
     labelled.marks[hidden] = UNKNOWN
-    labelled.cases[hidden | ~carried.same] = UNKNOWN
+    # What a name was misheard as need not be a name.
+    labelled.cases[hidden | ~carried.same & (carried.cases != LOWER)] = UNKNOWN
     return labelled

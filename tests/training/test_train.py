@@ -1,0 +1,190 @@
+import itertools
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+
+from batchpunct import Punctuator
+from batchpunct.models.locate import BUNDLED
+from batchpunct.text.words import strip
+from batchpunct.training import finish, graph, loop
+from batchpunct.training.recipe import Recipe
+
+SMALL = "[student]\nwidth = 24\nembedding = 16\nhashes = 300\nlayers = 1\nbatch = 400\nrate = 0.03\n"
+
+
+@pytest.fixture(autouse=True)
+def counted_clock(monkeypatch):
+    """Each look at the clock takes a second, so that a minute is as many steps on any machine."""
+    monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=itertools.count().__next__))
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+
+
+@pytest.fixture
+def train(cli, tmp_path):
+    def run(texts, *options, recipe=SMALL, minutes=2):
+        (tmp_path / "recipe.toml").write_text(recipe)
+        out = ["--out", tmp_path / "model", "--recipe", tmp_path / "recipe.toml", "--minutes", minutes]
+        return cli("train", texts, *out, "--lang", "tlh", *options)
+
+    return run
+
+
+def restores(folder, text):
+    return Punctuator(folder).punctuate(" ".join(map(strip, text.split()))) == text.strip()
+
+
+def test_a_new_language_is_learned_from_nothing(train, toy_file, toy_text, tmp_path):
+    result, model = train(toy_file), tmp_path / "model"
+    assert result.exit_code == 0, result.output
+    assert restores(model, toy_text(6, seed=1))
+    assert json.loads((model / "batchpunct.json").read_text())["languages"] == ["tlh"]
+    assert "| `marks` |" in (model / "README.md").read_text()
+    assert not list(model.rglob("*.pt"))
+
+
+def test_a_student_learns_from_a_narrowed_encoder(train, toy_file, toy_text, tiny_encoder, tmp_path):
+    teacher = (
+        f"[teacher]\nbase = {json.dumps(str(tiny_encoder))}\nfeed_forward = 48\nrate = 0.01\nbatch = 150\n"
+    )
+    recipe = f"teaching_minutes = 0.5\n{SMALL}minutes = 2\n{teacher}minutes = 3"
+    result = train(toy_file, "--work", tmp_path / "work", recipe=recipe, minutes=5.5)
+    assert result.exit_code == 0, result.output
+    assert list((tmp_path / "work").rglob("lessons/*.npz"))
+    scores = json.loads((tmp_path / "model" / "batchpunct.json").read_text())["scores"]
+    assert scores["marks on held-out text"] > 0.6
+
+
+def test_an_encoder_is_taken_over_exactly(train, toy_file, tiny_encoder, tmp_path):
+    from transformers import BertModel, BertTokenizer
+
+    recipe = "[student]\nrate = 1e-12"
+    assert (
+        train(toy_file, "--base", tiny_encoder, "--work", tmp_path, recipe=recipe, minutes=1e-9).exit_code
+        == 0
+    )
+    folder = next(tmp_path.rglob("student-*"))
+    weights = torch.load(folder / "state.pt")["weights"]
+    ids = BertTokenizer.from_pretrained(tiny_encoder)("se kel na", return_tensors="pt")
+    states = BertModel.from_pretrained(tiny_encoder)(**ids).last_hidden_state[0, 4]
+    expected = (weights["output.weight"] @ states + weights["output.bias"])[:5].softmax(0)
+    found = Punctuator(folder / "fp32").predict("se kel na")[1].mark_probabilities
+    assert list(found.values())[:5] == pytest.approx(expected.tolist(), abs=2e-3)
+
+
+@pytest.mark.parametrize("base", ["en-fast", "en"])
+def test_a_bundled_model_is_taken_over_whole(cli, sample_data, tmp_path, base):
+    text = tmp_path / "house.txt"
+    text.write_text(
+        (sample_data / "references" / "garden_talk.txt").read_text(encoding="utf-8") * 14, "utf-8"
+    )
+    (tmp_path / "recipe.toml").write_text("[student]\nminutes = 0")
+    options = "--base", base, "--recipe", tmp_path / "recipe.toml"
+    assert cli("train", text, *options, "--out", tmp_path / "model").exit_code == 0
+    words = "so i asked anna did you see it and she said no not yet"
+    old, new = (
+        [each.mark_probabilities["none"] for each in Punctuator(m).predict(words)]
+        for m in (base, tmp_path / "model")
+    )
+    assert new == pytest.approx(old, abs=0.08)
+
+
+def test_labels_are_carried_over_to_a_recognisers_words(train, toy_file, toy_text, tmp_path):
+    def misheard(text):
+        return " ".join({"ko": "goh"}.get(word, word) for word in map(strip, text.split()))
+
+    (tmp_path / "heard").mkdir()
+    (tmp_path / "heard" / "toy.txt").write_text(misheard(toy_file.read_text()))
+    assert train(toy_file.parent, "--hyp", tmp_path / "heard").exit_code == 0
+    assert "goh? Se" in Punctuator(tmp_path / "model").punctuate("se kel dor goh se tor vesh na")
+
+
+def test_an_export_that_int8_harms_stays_float32(train, toy_file, toy_text, tmp_path, monkeypatch):
+    exact = graph.quantised
+    monkeypatch.setattr(graph, "quantised", lambda weights, axis: exact(np.flip(weights), axis))
+    result = train(toy_file)
+    assert "float32, since int8 lost accuracy in marks" in result.stderr
+    assert restores(tmp_path / "model", toy_text(6, seed=1))
+
+
+def test_each_class_is_guarded_not_only_the_average():
+    def scores(question):
+        return {name: {"f1": 0.8, "support": 5000} for name in finish.SCORE_NAMES} | {
+            "question": {"f1": question, "support": 300}
+        }
+
+    assert finish.harmed_by_int8(scores(0.8), scores(0.77)) == ["question"]
+    assert finish.harmed_by_int8(scores(0.8), scores(0.795)) == []
+
+
+def test_a_killed_training_goes_on(toy_file, tmp_path):
+    (tmp_path / "recipe.toml").write_text(SMALL)
+    command = [sys.executable, "-m", "batchpunct", "train", toy_file, "--out", "model", "--work", "work"]
+    command += ["--recipe", "recipe.toml", "--lang", "tlh", "--minutes"]
+
+    def saved():
+        return next((torch.load(path) for path in tmp_path.rglob("state.pt")), {"seconds": 0})
+
+    with subprocess.Popen([*command, "10"], cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
+        while not saved()["seconds"] and process.poll() is None:
+            time.sleep(0.2)
+        process.kill()
+    before = saved()
+    assert "optimiser" in before
+    subprocess.run([*command, str((before["seconds"] + 0.001) / 60)], cwd=tmp_path, check=True)
+    # A moment was left, so a step or two were added to all the earlier ones.
+    assert before["words"] < saved()["words"] < before["words"] + 2000
+    assert (tmp_path / "model" / "model.onnx").exists()
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda text: text[:900], "too little text"),
+        (lambda text: " ".join(map(strip, text.split())), "marks"),
+    ],
+)
+def test_unfit_text_is_refused_with_the_cause(train, toy_file, tmp_path, change, cause):
+    toy_file.write_text(change(toy_file.read_text()))
+    result = train(toy_file)
+    assert result.exit_code == 1
+    assert cause in result.stderr
+    assert not (tmp_path / "model" / "batchpunct.json").exists()
+
+
+def test_a_folder_of_other_files_is_not_written_to(cli, toy_file):
+    (toy_file.parent / "README.md").write_text("mine")
+    result = cli("train", toy_file, "--out", toy_file.parent, "--lang", "tlh")
+    assert result.exit_code == 2
+    assert (toy_file.parent / "README.md").read_text() == "mine"
+
+
+@pytest.mark.parametrize("recipe", ["[student]\nlayer = 3", "[student]\nlayers = 'three'", "name = "])
+def test_a_broken_recipe_is_named(train, toy_file, recipe):
+    result = train(toy_file, recipe=recipe)
+    assert result.exit_code == 2
+    assert "is not a recipe" in result.stderr
+
+
+@pytest.mark.parametrize("path", sorted(BUNDLED.glob("*/recipe.toml")), ids=lambda path: path.parent.name)
+def test_bundled_recipes_are_read(path: Path):
+    assert Recipe.read(path).name == path.parent.name
+
+
+def test_calibration_follows_a_house_that_shuns_commas(cli, sample_data, tmp_path):
+    text = (sample_data / "references" / "garden_talk.txt").read_text(encoding="utf-8")
+    (tmp_path / "house.txt").write_text(text.replace(",", "") * 3, encoding="utf-8")
+    assert (
+        cli("calibrate", tmp_path / "house.txt", "--model", "en-fast", "--out", tmp_path / "m").exit_code == 0
+    )
+    raw = " ".join(map(strip, text.split()))
+    assert Punctuator(tmp_path / "m").punctuate(raw).count(",") < Punctuator("en-fast").punctuate(raw).count(
+        ","
+    )

@@ -28,15 +28,15 @@ FEWEST_WORDS: Final = 300
 # More would only take longer.
 MOST_WORDS: Final = 200_000
 _WEIGHTS: Final = (0.4, 0.55, 0.7, 0.85, 1, 1.2, 1.45, 1.75, 2.1, 2.6, 3.2)
-# Each threshold, and the scores that it should raise.
-_AIMS: Final = {
-    "comma": ("marks",),
-    "period": ("marks", "boundary"),
-    "question": ("marks", "question"),
-    "exclamation": ("period", "exclamation"),
-    "semicolon": ("marks", "marks", "marks", "semicolon"),
-    "colon": ("marks", "marks", "marks", "colon"),
-    "lower": ("casing",),
+# Each threshold, and how much each F1 counts in fitting it. A needless `!` jars, so its own counts little.
+_AIMS: Final[Mapping[str, Mapping[str, float]]] = {
+    "comma": {"marks": 0.5, "comma": 0.5},
+    "period": {"marks": 0.5, "boundary": 0.5},
+    "question": {"marks": 0.5, "question": 0.5},
+    "exclamation": {"period": 0.97, "exclamation": 0.03},
+    "semicolon": {"marks": 0.75, "semicolon": 0.25},
+    "colon": {"marks": 0.75, "colon": 0.25},
+    "lower": {"casing": 1},
 }
 # A smaller gain is chance.
 _LEAST_GAIN: Final = 0.0004
@@ -80,7 +80,8 @@ class Trial:
                 continue
             for weight in sorted(_WEIGHTS, key=lambda weight: abs(np.log(weight))):
                 tried = self.scores(thresholds | {name: weight})
-                if sum(f1(tried, aim) - f1(scores, aim) for aim in aims) > _LEAST_GAIN * len(aims):
+                gain = sum(share * (f1(tried, aim) - f1(scores, aim)) for aim, share in aims.items())
+                if gain > _LEAST_GAIN:
                     thresholds[name], scores = weight, tried
         return thresholds
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Final, Literal
 
 from batchpunct.errors import UsageError
 from batchpunct.models.card import LicenceWarning, read_card
-from batchpunct.models.files import files_in
+from batchpunct.models.files import LOOKAHEAD, files_in
 from batchpunct.models.locate import BUNDLED, bundled_names, fingerprint, locate_model
 from batchpunct.text.languages import language_code, language_in_name, language_name
 from batchpunct.text.passage import Passage
@@ -78,6 +78,11 @@ class Router:
                 f"--lang {options.lang}: there is no bundled model for {language_name(self.language)}. "
                 f"Choose from {offered} and {AUTO}, or name a model with --model"
             )
+
+    @property
+    def is_causal(self) -> bool:
+        """Whether `--model` is a causal language model, of which each process holds gigabytes."""
+        return self._chosen is not None and files_in(self._chosen).kind == LOOKAHEAD
 
     def language_of(self, passages: Sequence[Passage], name: str, declared: str | None) -> str | None:
         """The language of a file, from its first block. None where nothing in it speaks for one."""

@@ -81,13 +81,11 @@ def test_each_word_keeps_its_own_times_or_none(run, words):
 
 
 def test_capitals_come_with_the_marks(run):
-    assert re.fullmatch(
-        r"It is late(\. We|, we) should call [Aa]nna\.", run("it is late we should call anna")
-    )
+    assert re.fullmatch(r"It is late(\. We|, we) should call Anna\.", run("it is late we should call anna"))
 
 
 def test_capitals_in_the_input_are_not_lowered(run):
-    assert re.fullmatch(r"Ask Mira DeLuca,? when I land\.", run("ask Mira DeLuca when i land"))
+    assert re.fullmatch(r"Ask Mira DeLuca when I land\.", run("ask Mira DeLuca when i land"))
 
 
 def test_all_capitals_get_normal_case_and_the_label_stays(run):
@@ -97,7 +95,7 @@ def test_all_capitals_get_normal_case_and_the_label_stays(run):
 
 
 def test_only_the_first_letter_is_raised(run):
-    assert re.fullmatch(r"That failed[.,]? NASA tried again\.", run("that failed NASA tried again"))
+    assert re.fullmatch(r"That failed[.,] NASA tried again\.", run("that failed NASA tried again"))
 
 
 @pytest.mark.parametrize("options", [[], ["--fast"]])

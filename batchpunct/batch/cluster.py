@@ -154,7 +154,7 @@ def _check_members(client: Any, terms: _Terms) -> None:
     answers |= {f"the worker {at}": each for at, each in client.run(*question, on_error="return").items()}
     for member, answer in answers.items():
         if isinstance(answer, ImportError):
-            raise UsageError(f"{member} cannot import batchpunct; install batchpunct[cluster] everywhere")
+            raise UsageError(f"{member} cannot import batchpunct; install it everywhere")
         if isinstance(answer, str) and answer != terms.release:
             raise UsageError(f"{member} {_other_release(answer, terms)}")
     for at, problem in client.run(_misfit, terms, on_error="ignore").items():
@@ -167,7 +167,7 @@ def cluster_workers(address: str, models: ModelOptions, shared_folder: Path) -> 
     try:
         from distributed import Client
     except ImportError:
-        raise UsageError("--scheduler needs Dask: pip install 'batchpunct[cluster]'") from None
+        raise UsageError("--scheduler needs Dask: run pip install '.[cluster]' in a checkout") from None
     # Dask logs tracebacks for what we report in a line.
     for name in ("distributed", "distributed.client"):
         logging.getLogger(name).setLevel(logging.CRITICAL)

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from batchpunct.formats.base import ReadOptions
     from batchpunct.router import ModelOptions
 
+# Each process holds a copy of a causal language model, so one for each CPU would exhaust the memory.
+_CAUSAL_JOBS = 2
+
 
 @click.command(
     "run",
@@ -73,6 +76,7 @@ def command(
     from batchpunct.batch.run import Run, RunOptions
     from batchpunct.cli.run_output import Narrator, list_pending, summarise
 
+    options["jobs"] = options["jobs"] or _default_jobs(models)
     if "-" in sources:
         _check_filter(ctx, len(sources))
         ctx.exit(_filter(_settings(reading, models), options["jobs"], quiet, options["strict"]))
@@ -91,6 +95,17 @@ def command(
     if not (quiet or wanted.dry_run):
         summarise(run.report, run.scores, Path(out))
     ctx.exit(int(run.report.failed))
+
+
+def _default_jobs(models: "ModelOptions") -> int | None:
+    """None stands for one process a CPU."""
+    from batchpunct.router import router_for
+
+    if models.model is None or not router_for(models).is_causal:
+        return None
+    from joblib import cpu_count
+
+    return min(_CAUSAL_JOBS, int(cpu_count()))
 
 
 def _settings(reading: "ReadOptions", models: "ModelOptions") -> "Settings":

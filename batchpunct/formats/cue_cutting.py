@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 from typing import Final, NamedTuple
 
 from batchpunct.text.labels import NONE, SENTENCE_ENDS
-from batchpunct.text.layout import DANGLING_WORDS
+from batchpunct.text.languages import DANGLING_WORDS
 from batchpunct.text.words import parse
 
 LINE_CHARACTERS: Final = 42

@@ -18,7 +18,7 @@ from batchpunct.text.words import parse
 _INLINE_TIME = re.compile(r".*<(?:(\d{1,9}):)?(\d{1,2}):(\d{1,2}\.\d{1,6})>", re.DOTALL)
 # Words are not drawn out beyond this many times their usual length: the rest is silence.
 _SLOWEST = 3
-# Times that fall back further than this start anew, and are not just an overlap.
+# A start this far before the last one begins the times anew, and is not just an overlap.
 _LONGEST_OVERLAP = 10.0
 _Label = TypeVar("_Label")
 
@@ -56,7 +56,7 @@ def spans_from(tokens: list[str], starts: list[float | None], cue: Span | None) 
 def time_each(words: Iterable[tuple[str, Span | None, _Label]]) -> Iterator[tuple[str, Span, _Label]]:
     """Give each token a span of its own, in order and without overlaps. Unknown times fill their gap."""
     groups = ((span, list(group)) for span, group in groupby(words, itemgetter(1)))
-    clock = 0.0
+    clock = last_start = 0.0
     current = next(groups, None)
     while current is not None:
         following = next(groups, None)
@@ -64,8 +64,9 @@ def time_each(words: Iterable[tuple[str, Span | None, _Label]]) -> Iterator[tupl
         lengths = [_length(token) for token, _, _ in group]
         usual = sum(lengths)
         start, end = span or (clock, clock + usual)
-        if start > clock - _LONGEST_OVERLAP:
+        if start > last_start - _LONGEST_OVERLAP:
             start = max(start, clock)
+        last_start = span[0] if span else last_start
         if following and following[0]:
             next_start = following[0][0]
             if span is None and next_start - end > usual and not clock:

@@ -55,6 +55,17 @@ DOTTED_WORDS: Final = frozenset[str]().union(
     *(each.titles | each.abbreviations for each in LANGUAGES.values())
 )
 
+# Layouts are judged before a language is known too. Hardly any utterance ends in one of these words.
+LEADING_WORDS: Final = _words(
+    "the a an and my our your their its but or than because ja että mutta sekä joka et ut sed atque ad cum"
+)
+# These do end a question now and then.
+STRANDED_WORDS: Final = _words("of to from into")
+# A fifth of wrapped lines end in one of these.
+DANGLING_WORDS: Final = LEADING_WORDS | STRANDED_WORDS | _words("i we they")
+# The longer words that a title leaves in lower case.
+MINOR_WORDS: Final = _words("with from about between into over")
+
 _LATIN_LETTERS = str.maketrans({"æ": "ae", "œ": "oe", "j": "i", "v": "u"})
 _COMBINING = re.compile("[\u0300-\u036f]")
 _DOUBLED_I = re.compile("(?<=.)ii(?=c)")

@@ -8,9 +8,13 @@ from collections import Counter
 from itertools import pairwise
 from typing import Final, NamedTuple
 
+from batchpunct.text.languages import DANGLING_WORDS, MINOR_WORDS, STRANDED_WORDS
 from batchpunct.text.markup import (
+    CUE_TIMES,
     LEADING_ID,
+    TIME_LINE,
     TRAILING_ID,
+    WORD_ROW,
     Dialect,
     Turns,
     label_pattern,
@@ -22,13 +26,6 @@ from batchpunct.text.markup import (
 SAMPLE_TOKENS: Final = 2000
 # They are taken to lie within this many characters.
 SAMPLE_CHARACTERS: Final = 1 << 16
-# Hardly any utterance ends in one of these, while a fifth of wrapped lines do.
-DANGLING_WORDS: Final = frozenset(
-    "the a an of and to my our your their its but or from into than because i we they "  # noqa: SIM905
-    "ja että mutta sekä joka et ut sed atque ad cum".split()
-)
-# Those that do end a question now and then.
-_STRANDED_WORDS = frozenset(("of", "to", "from", "into"))
 
 _SAMPLE = re.compile(rf"(?:\s*+\S++){{0,{SAMPLE_TOKENS}}}+")
 _LINE = re.compile(r"[^\s][^\r\n]*")
@@ -36,11 +33,19 @@ _LEADING_ID = re.compile(LEADING_ID)
 _CERTAIN_ID = re.compile(r"_|-\w+-|[^\W\d]\d*-?\d{3}|^\(?(?i:utt|seg|spk|id)")
 _TRAILING_ID = re.compile(TRAILING_ID)
 _LABEL = re.compile(rf"(?:[\[(]?[\d:.,]+[\])]?\s+|[->]+ ?){{0,3}}({label_pattern(True)})")
+_WORD_ROW = re.compile(rf"{WORD_ROW}[ \t]+\S+(?:[ \t]+[-\d.]+)?\s*$")
+_TIME_LINE = re.compile(TIME_LINE)
+_CUE_TIMES = re.compile(rf"{CUE_TIMES}\s*$")
 _NOT_LETTERS = re.compile(r"[^\w ]+")
 _TITLE = re.compile(r"\s*+([^\r\n]{1,120}+)(?>\r\n?|\n)(?:([^\S\r\n]*+[\r\n]|[-=]{3})|(?=\s*+\S))")
 _HEADER = re.compile(
     r"(?:\s*+(?:Title|Date|Transcript|Source|File|Subject|Duration|Language|Recorded|Speakers|Participants)"
     r": [^\r\n]{1,120}+(?=[\r\n]++\s*+\S))++"
+    # WebVTT's header, the names of tab-separated columns, and CTM's comments.
+    r"|\s*+WEBVTT[^\r\n]{0,120}+(?:(?>\r\n?|\n)[\w-]{1,40}: [^\r\n]{1,120}+){0,9}"
+    r"(?:\s++NOTE [^\r\n]{1,200}+){0,9}"
+    r"|\s*+[^\W\d]{1,40}+(?:\t[^\W\d]{1,40}+){1,9}+(?=[\r\n]++[^\s\d]{0,200}+\d\S{0,200}+\t)"
+    r"|(?:\s*+;;[^\r\n]{0,200}+)++"
 )
 _CLOSED = re.compile(r"[.?!…,;:—–-][\"'”’»)\]*]*$")
 _MARKED = re.compile(r"[.?!,](?: |$)")
@@ -57,6 +62,8 @@ class Layout(NamedTuple):
     spaced: bool = False
     # The length of a title at the top, which is no speech.
     title: int = 0
+    # Whether lines are apart only as a guess, which a line that ends in `the` or `and` overrules.
+    guessed: bool = False
 
 
 class _Line(NamedTuple):
@@ -66,6 +73,7 @@ class _Line(NamedTuple):
     # What follows it.
     blank_lines: int
     turn: bool
+    time_line: bool
 
 
 def dialect_of(text: str, *, captions: bool = False, read_lyrics: bool = False) -> Dialect:
@@ -75,9 +83,26 @@ def dialect_of(text: str, *, captions: bool = False, read_lyrics: bool = False) 
     lowercase_labels = labelled > len(labels) or 1 < labelled >= len(lines) / 2
     if captions:
         return Dialect(lowercase_labels=lowercase_labels, captions=True, read_lyrics=read_lyrics)
+    if lines and sum(_WORD_ROW.match(line) is not None for line in lines) >= max(3, 0.9 * len(lines)):
+        return Dialect(word_rows=True)
+    if "-->" in text and (cues := [at for at, line in enumerate(lines) if _CUE_TIMES.match(line)]):
+        return Dialect(lowercase_labels=lowercase_labels, named_cues=_are_named(lines, cues))
     leading = [found[0] for found in map(_LEADING_ID.match, lines) if found]
     trailing = [found[0] for line in lines if (found := _TRAILING_ID.search(line[-300:]))]
     return Dialect(_are_ids(leading, len(lines)), _are_ids(trailing, len(lines)), lowercase_labels)
+
+
+def _are_named(lines: list[str], cues: list[int]) -> bool:
+    """Whether each cue has a name and then text, and no number. The last may be cut short."""
+    if len(cues) < 2 or any(lines[end - 1].strip().isdigit() for end in cues[1:]):
+        return False
+    names = [lines[at + 1].split() for at in cues if at + 1 < len(lines)]
+    spelt = {_NOT_LETTERS.sub("", " ".join(name)).lower() for name in names}
+    return (
+        all(end - at > 2 for at, end in pairwise(cues))
+        and all(len(name) <= 6 for name in names)
+        and len(spelt) <= 0.7 * len(names)
+    )
 
 
 def _are_ids(candidates: list[str], lines: int) -> bool:
@@ -94,17 +119,17 @@ def layout_of(text: str, lines: str = "auto") -> Layout:
     if "\n" not in sample.strip() and "\r" not in sample.strip():
         return Layout(dialect, lines == "join")
     body = _lines_of(sample[title:], dialect)
+    if lines != "separate" and (dialect.word_rows or _are_cues(body)):
+        return Layout(dialect, True, True, title)
     spaced = _is_spaced(body)
-    if lines == "auto":
-        has_ids = dialect.leading_ids or dialect.trailing_ids
-        join = not has_ids and _runs_on(body, spaced)
-    else:
-        join = lines == "join"
+    has_ids = dialect.leading_ids or dialect.trailing_ids
+    guessed = lines == "auto" and not has_ids
+    join = lines == "join" or (guessed and _runs_on(body, spaced))
     if spaced and join and lines == "join":
         spaced = _runs_on(body, spaced)
-    elif spaced and not join and lines == "auto" and not has_ids:
+    elif spaced and not join and guessed:
         spaced, join = False, _runs_on(body, False)
-    return Layout(dialect, join, spaced and join, title)
+    return Layout(dialect, join, spaced and join, title, guessed)
 
 
 def _sample(text: str) -> str:
@@ -130,7 +155,7 @@ def _title_length(sample: str) -> int:
     following = re.split(r"(?>\r\n?|\n)[^\S\r\n]*[\r\n]", rest.strip(), maxsplit=1)[0].split()
     if len(following) <= 2 * len(words):
         return 0
-    long_words = [word for word in words if len(word) > 3 and word.isalpha()]
+    long_words = [word for word in words if len(word) > 3 and word.isalpha() and word not in MINOR_WORDS]
     in_title_case = len(long_words) > 1 and all(map(str.istitle, long_words))
     return found.end(1) if found[2] or in_title_case else 0
 
@@ -147,9 +172,17 @@ def _lines_of(sample: str, dialect: Dialect) -> list[_Line]:
             words = _NOT_LETTERS.sub("", text).lower().split()
             turn = turns.changes(gap)
             if words:
-                lines.append(_Line(text, words, len(" ".join(words)), gap.blank_lines, turn))
+                time_line = _TIME_LINE.search(written) is not None
+                lines.append(_Line(text, words, len(" ".join(words)), gap.blank_lines, turn, time_line))
             start = end
     return lines
+
+
+def _are_cues(lines: list[_Line]) -> bool:
+    """Whether these are captions or segments, with a time in front of each, which are cut anywhere."""
+    timed = sum(line.time_line for line in lines)
+    narrow = sum(line.width <= _WIDEST_WRAP for line in lines)
+    return timed >= max(1, (len(lines) - 1) / 3) and narrow >= 0.9 * len(lines)
 
 
 def _is_spaced(lines: list[_Line]) -> bool:
@@ -170,7 +203,7 @@ def _runs_on(lines: list[_Line], spaced: bool) -> bool:
     if width > 2 * _WIDEST_WRAP:
         return False
     ends = [line.words[-1] for line, _ in pairs if line.width >= 0.3 * width]
-    dangling = sum(0.5 if word in _STRANDED_WORDS else word in DANGLING_WORDS for word in ends)
+    dangling = sum(0.5 if word in STRANDED_WORDS else word in DANGLING_WORDS for word in ends)
     if (
         dangling >= max(1 if len(pairs) < 4 else 1.5, 0.07 * len(pairs))
         or _continued(pairs) >= len(pairs) / 5

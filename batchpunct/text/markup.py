@@ -24,6 +24,10 @@ class Dialect(NamedTuple):
     captions: bool = False
     # Lyrics follow no rules of prose and are left alone, unless the words are wanted for a new file.
     read_lyrics: bool = False
+    # NIST's CTM: a word a line, between its recording, channel and times and its confidence.
+    word_rows: bool = False
+    # As Teams writes them: the line under each timing line names the speaker.
+    named_cues: bool = False
 
 
 _INVISIBLE = r"\ufeff\u200b\u200e\u200f\u202a-\u202e"
@@ -67,33 +71,57 @@ _PARENTHESIS = _enclosed(r"\(", r"\)")
 
 _CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,6})?"
 _SECONDS = r"\d{1,7}\.\d{1,6}s?"
+# Teams does not pad its numbers.
+_CUE_CLOCK = r"\d{1,3}(?::\d\d?){1,2}(?:[.,]\d{1,6})?"
+_TIMECODE = r"\d\d(?:[:;]\d\d){3}"
+# As in SRT and VTT, in YouTube's SBV, and in a video editor's export.
+CUE_TIMES: Final = (
+    rf"(?:{_CUE_CLOCK} ?--> ?{_CUE_CLOCK}(?: [a-z]{{4,8}}:\S{{1,40}}+){{0,6}}"
+    rf"|{_CUE_CLOCK},{_CUE_CLOCK}|{_TIMECODE}(?: - {_TIMECODE})?)"
+)
+TIME_LINE: Final = rf"[\r\n]{_BLANK}{{0,8}}+\[?(?:{CUE_TIMES}|{_CLOCK})[\s\]]"
+# Subtitles that were saved as plain text still have their cues' numbers or ids.
+_CUE_NAME = rf"(?<=[\r\n])(?=[a-f-]{{0,40}}+\d)[\da-f/-]{{1,80}}+(?={_BLANK}{{0,8}}+{_LINE_END}{CUE_TIMES})"
+_MEDIA = "wav|mp3|mp4|m4a|flac|ogg|opus|webm|mkv"
+# A line that only names the recording.
+_ADDRESS = rf"(?i:https?://\S{{1,200}}+|\S{{1,200}}\.(?:{_MEDIA})){_AT_END}"
+WORD_ROW: Final = rf"\S{{1,200}}+[ \t]+\S{{1,20}}+(?:[ \t]+{_SECONDS}){{2}}(?=[ \t])"
+_CONFIDENCE = rf"(?<=[ \t])(?:[01]|-?\d{{1,3}}\.\d{{1,20}}+){_AT_END}"
 _TIME = (
-    rf"(?:{_CLOCK}(?: ?(?:-->|->|[-–]) ?{_CLOCK})?(?: [-–|]|:)?|\({_CLOCK}(?: ?[-–] ?{_CLOCK})?\):?"
+    rf"(?:{CUE_TIMES}(?=\s)|{_CLOCK}(?: ?(?:-->|->|[-–]) ?{_CLOCK})?(?: [-–|]|:)?"
+    rf"|\({_CLOCK}(?: ?[-–] ?{_CLOCK})?\):?"
     rf"|{_SECONDS}(?:[ \t]| ?(?:-->|->|-) ?){_SECONDS}:?|\d{{1,9}}\t\d{{1,9}}(?=\t))(?=[\s*])"
 )
 # The second form is NIST's STM, where a channel and a speaker come between the id and the times.
 LEADING_ID: Final = (
     rf"(?!{_TIME})(?=[\w./+-]{{0,200}}?[\d_])[\w./][\w./+-]{{0,200}}+(?<![.-])"
-    rf"(?:\||(?:[ \t]\S{{1,80}}+){{1,2}}?(?=[ \t]{_SECONDS}[ \t]{_SECONDS}\s)|(?=\s))"
+    rf"(?:\||(?<=\.wav),|(?:[ \t]\S{{1,80}}+){{1,2}}?(?=[ \t]{_SECONDS}[ \t]{_SECONDS}\s)|(?=\s))"
 )
 TRAILING_ID: Final = rf"\((?=[^\s()]{{0,200}}?[\d_])[^\s()]{{2,200}}+(?: -?\d{{1,12}})?\){_AT_END}"
 
 _ANY_NAME = r"[^\W\d_][\w'’.-]{0,30}+"
 _NAME = rf"(?![a-zß-öø-ÿа-я]){_ANY_NAME}"
 _NUMBER = r"(?: #?\d{1,4})?"
-_PERSON = rf"{_NAME}(?: (?:(?:van|von|de|der|da|di) ){{0,2}}{_NAME}){{0,2}}{_NUMBER}"
+_PARTICLE = "van|von|de|del|della|den|der|da|di|dos|du|la|le|ter|al|el|bin"
+# Meeting software shows `Lee, Ann | Contoso`, and a caller by number.
+_PERSON = (
+    rf"(?:{_NAME},? (?:(?:{_PARTICLE}) ){{0,2}})?{_NAME}(?: (?:(?:{_PARTICLE}) ){{0,2}}{_NAME})?{_NUMBER}"
+    rf"(?: [|@] {_NAME}(?: {_NAME}){{0,2}})?|\+?\d[\d*]{{6,15}}+"
+)
+_SPEAKER_LINE = rf"(?i:speaker)[ _]\d{{1,4}}{_AT_END}"
+_ROLE = r"(?: [(\[][^()\[\]\r\n]{1,40}[)\]])?"
 _NUMBERED = r"(?i:speaker|spk|spkr)[ _-]?(?:\d{1,4}|[A-Za-z]\b)"
-_COLON = r"(?: [(\[][^()\[\]\r\n]{1,40}[)\]])?(?:\*\*)?:(?:\*\*)?(?=[\s<])"
+_COLON = rf"{_ROLE}(?:\*\*)?:(?:\*\*)?(?=[\s<])"
 _PREFIX = rf"{_BLANK}|{STYLE_TAG}|{_TAG}|{_ASIDE}|{_TIME}|\*\*(?=[^*\r\n]{{1,80}}(?::\*\*|\*\*:|\]\*\*))"
 # Long enough to hold any label.
 LABEL_TOKENS: Final = 10
 
 
 def label_pattern(lowercase: bool) -> str:
-    """A speaker's name with its colon, or with a time on a line of its own."""
+    """A speaker's name with its colon, or on a line of its own with a time or a number."""
     loose = rf"|{_ANY_NAME}(?: {_ANY_NAME})?{_NUMBER}" if lowercase else ""
-    heading = rf"(?:{_NUMBERED} |{_PERSON}(?:  |\t)){_BLANK}{{0,8}}+{_CLOCK}{_AT_END}"
-    return rf"(?:(?:{_NUMBERED}|{_PERSON}{loose}){_COLON}|{heading})"
+    heading = rf"(?:{_NUMBERED} |(?:{_PERSON}){_ROLE}(?:  |\t)){_BLANK}{{0,8}}+{_CLOCK}{_AT_END}"
+    return rf"(?:(?:{_NUMBERED}|{_PERSON}{loose}){_COLON}|{heading}|{_SPEAKER_LINE})"
 
 
 def _separator(dialect: Dialect) -> str:
@@ -113,8 +141,11 @@ def _line_head(dialect: Dialect, name: str = "(?:", turn: str = "(?:") -> str:
     sound = _PARENTHESIS + (r"(?![.,?!;])" if dialect.captions else _AT_END)
     prefix = rf"(?:{turn}{_turn(dialect)})|{_PREFIX}|{sound}){{0,40}}"
     identifier = rf"(?:{_BLANK}{{0,40}}+{LEADING_ID})?" if dialect.leading_ids else ""
-    rule = rf"#{{1,6}} [^\r\n]{{0,120}}+{_AT_END}|[-=_*]{{3,200}}+{_AT_END}"
-    label = rf"(?:(?<=[\])]):(?=\s)|{name}{label_pattern(dialect.lowercase_labels)}))?"
+    if dialect.word_rows:
+        identifier = f"(?:{WORD_ROW})?"
+    rule = rf"#{{1,6}} [^\r\n]{{0,120}}+{_AT_END}|[-=_*]{{3,200}}+{_AT_END}|{_CUE_NAME}|{_ADDRESS}"
+    below = rf"|(?<=\d){_LINE_END}[^\r\n]{{1,120}}+" if dialect.named_cues else ""
+    label = rf"(?:(?<=[\])]):(?=\s)|{name}{label_pattern(dialect.lowercase_labels)}{below}))?"
     return rf"(?>{identifier}{'' if dialect.captions else f'(?:{rule})?'}(?>{prefix}){label})"
 
 
@@ -130,6 +161,8 @@ def _lyrics(dialect: Dialect) -> str:
 
 def _gap_piece(dialect: Dialect) -> str:
     identifier = f"|{TRAILING_ID}" if dialect.trailing_ids else ""
+    if dialect.word_rows:
+        identifier = f"|{_CONFIDENCE}"
     return (
         rf"(?:{_LINE_END}|(?={_CHEVRONS})){_line_head(dialect)}|{_BLANK}|{STYLE_TAG}|{_separator(dialect)}"
         rf"|{_lyrics(dialect)}{identifier}|[^\s<]{{{LONGEST_WORD + 1},}}+"
@@ -147,7 +180,10 @@ def _splitter(dialect: Dialect) -> re.Pattern[str]:
     # Shortcuts, for speed alone: a run of plain words, YouTube's word time, a line with nothing in front.
     plain = rf"[^\s{signs}{_NOTES}{_INVISIBLE}]{{1,{LONGEST_WORD}}}+(?=\s)"
     timed = r"(?:</c>)?<\d\d:[\d:.]{2,20}+><c> "
-    line = "" if dialect.leading_ids else r"|(?: ?\r?\n){1,4}+(?=[^:<\r\n]{1,200}+(?![^<\r\n]))"
+    no_head = r"(?![Ss][Pp]|[^\s\d.]{0,40}+(?:\d|\.\w))(?=[^:<\r\n]{1,200}+(?![^<\r\n]))"
+    line = "" if dialect.leading_ids else rf"|(?: ?\r?\n){{1,4}}+{no_head}"
+    if dialect.word_rows:
+        plain, line = "(?!)", ""
     common_gap = rf"(?: |{timed}{line})(?=[^\W\d_][^\s<]{{0,{LONGEST_WORD - 1}}}+(?![^\s<]))"
     return re.compile(
         rf"({common_gap}|{gap})(?:({plain}(?: {plain})++)|({letters}(?=\s|{timed}|\Z|</c>\s)|{token}))"
@@ -217,7 +253,7 @@ _VOICE = re.compile(
     r"|\[([^\[\]\r\n\d]{1,40})\]:"
 )
 _LABEL_END = re.compile(rf"(?:{_COLON}|\s+{_CLOCK})\s*$")
-_SPEAKER_SIGNS = re.compile(r"[-‐–—>:]|&gt;|\d[\])]")
+_SPEAKER_SIGNS = re.compile(r"[-‐–—>:]|&gt;|\d[\])]|[Rr][ _]\d")
 
 
 @cache
@@ -240,7 +276,7 @@ def _read_gap(gap: str, dialect: Dialect) -> Gap:
         for head in _head_reader(dialect).finditer(gap + "x"):
             turn |= head["turn"] is not None
             if head["name"]:
-                speaker = _LABEL_END.sub("", head["name"] + " ")
+                speaker = _LABEL_END.sub("", head["name"] + " ").strip()
     return Gap(len(_LINE_ENDS.findall(gap)), len(_BLANK_LINES.findall(gap)), turn, speaker)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from batchpunct.text.cutting import excerpt
+from batchpunct.text.languages import LEADING_WORDS
 from batchpunct.text.layout import SAMPLE_CHARACTERS, Layout, layout_of
 from batchpunct.text.markup import LABEL_TOKENS, LOOKAHEAD, Turns, gap_boundary, read_gap, split_speech
 from batchpunct.text.passage import CUE_BREAK, LINE_BREAK, NO_BREAK, Passage
@@ -112,7 +113,10 @@ class _Scanner:
             gap = read_gap(gaps[end], layout.dialect)
             if changes := turns.changes(gap):
                 scan.speakers[end] = turns.speaker
-            if changes or (gap.blank_lines > layout.spaced if layout.join else gap.line_ends):
+            apart = gap.blank_lines > layout.spaced if layout.join else gap.line_ends > 0
+            if apart and layout.guessed and not gap.blank_lines:
+                apart = stretch.tokens[end - 1].rstrip(".,?!:;").lower() not in LEADING_WORDS
+            if changes or apart:
                 scan.passages.append(excerpt(whole, start, end))
                 start = end
             elif gap.line_ends and whole.breaks is not None:

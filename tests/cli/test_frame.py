@@ -8,6 +8,8 @@ import pytest
 
 from batchpunct import __version__
 from batchpunct.cli import COMMANDS
+from batchpunct.cli.run import _default_jobs
+from batchpunct.router import ModelOptions
 
 RAW = "we took the early train to the coast and it was still dark when we got there\n"
 
@@ -109,3 +111,12 @@ def test_wrong_usage_says_what_to_do(cli, tmp_path, monkeypatch, arguments, advi
     (tmp_path / "a.txt").write_text(RAW)
     result = cli("run", *arguments)
     assert (result.exit_code, advice in result.stderr) == (2, True), result.stderr
+
+
+def test_a_causal_model_gets_few_processes_by_default(tmp_path, monkeypatch):
+    (tmp_path / "config.json").write_text('{"model_type": "llama", "architectures": ["LlamaForCausalLM"]}')
+    (tmp_path / "model.safetensors").touch()
+    (tmp_path / "tokenizer.json").write_text("{}")
+    monkeypatch.setattr("joblib.cpu_count", lambda: 64)
+    assert _default_jobs(ModelOptions(model=str(tmp_path))) == 2
+    assert _default_jobs(ModelOptions(model="en")) is None

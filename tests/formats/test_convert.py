@@ -3,7 +3,7 @@ import io
 import pytest
 import srt
 import webvtt
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from batchpunct.errors import InputError
@@ -99,6 +99,7 @@ tokens = st.sampled_from(["a", "the", "boat,", "early.", "why?", "unquestionably
 
 
 @given(st.lists(st.tuples(st.floats(0, 9), st.floats(0, 20), st.lists(tokens, max_size=30)), max_size=12))
+@example(steps=[(0, 11, ["a", "a", "a", "a", "x" * 50]), (0, 0, []), (0, 1, [])])
 def test_any_times_give_clean_cues_with_every_word(save, steps):
     cues, clock = [(0, 1, "go")], 1
     for step, length, words in steps:

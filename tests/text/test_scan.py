@@ -70,6 +70,19 @@ def closed(text, lines="auto"):
         ("Weekly Team Call\nso we can all go on now", "Weekly Team Call\nSo we can all go on now."),
         ("Title: a call\nDate: 3 May\n\ngo on", "Title: a call\nDate: 3 May\n\nGo on."),
         ("Ann: so\n\nwe can all go on now", "Ann: So.\n\nWe can all go on now."),
+        (
+            "Lee, Ann   0:03\ngo on\n\nDay, Bo (Acme)   0:09\nstop",
+            "Lee, Ann   0:03\nGo on.\n\nDay, Bo (Acme)   0:09\nStop.",
+        ),
+        (
+            "Ana de la Cruz: go\nLee, Ann | Acme: no\n15550100: yes",
+            "Ana de la Cruz: Go.\nLee, Ann | Acme: No.\n15550100: Yes.",
+        ),
+        ("start\tend\ttext\n0\t1500\tgo on", "start\tend\ttext\n0\t1500\tGo on."),
+        ("Talk with Mary\nso we can all go on right now", "Talk with Mary\nSo we can all go on right now."),
+        ("https://example.org/a\ntalk.wav\ngo on", "https://example.org/a\ntalk.wav\nGo on."),
+        ("a_1.wav,go on\na_2.wav,stop", "a_1.wav,Go on.\na_2.wav,Stop."),
+        ("Speaker 1\ngo on\n00:00:05 Speaker 2\nstop", "Speaker 1\nGo on.\n00:00:05 Speaker 2\nStop."),
         ("go " + "x" * 300, "Go. " + "x" * 300),
     ],
 )
@@ -98,6 +111,43 @@ def test_utterances_are_kept_apart(line_end):
 def test_finished_text_that_runs_over_its_lines_is_joined():
     text = "We left early, with nobody else awake yet\nand sailed north.\nGood.\nThen I slept\nuntil noon."
     assert len(spoken(text)) == 1
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "0:00\n{}\n0:03\n{}\n0:05\n[Music]\n0:08\n{}\n",
+        "1\n00:00:00,000 --> 00:00:01,000\n{}\n{}\n\n2\n00:00:01,000 --> 00:00:02,000\n{}\n",
+        "WEBVTT\nKind: captions\n\n00:00.000 --> 00:01.000 line:0\n{}\n\n00:01.000 --> 00:02.000\n{}\n{}",
+        "0:0:0.0 --> 0:0:1.50\nAnn\n{}\n0:0:2.0 --> 0:0:3.0\nAnn\n{}\n0:0:3.0 --> 0:0:4.0\nAnn\n{}",
+        "[00:00.000 --> 00:02.000]  {}\n[00:02.000 --> 00:04.000]  {}\n[00:04.000 --> 00:05.000]  {}\n",
+        "0:00 {}\n0:03 {}\n0:05 {}\n",
+        "0:00:00.000,0:00:02.000\n{}\n{}\n\n0:00:02.000,0:00:04.000\n{}\n",
+        "00:00:00:00 - 00:00:04:12\nSpeaker 1\n{} {}\n\n00:00:04:12 - 00:00:08:00\nSpeaker 1\n{}\n",
+        "WEBVTT\n\nNOTE a b\n\n3f-2/1\n00:00.0 --> 00:01.0\n{} {}\n\nfa-2/2\n00:01.0 --> 00:02.0\n{}",
+        ";; a comment\ntalk A 0.00 0.30 {} 0.98\ntalk A 0.40 0.30 {} 1\ntalk A 0.80 0.30 {} 0.5\n",
+        "rec_1 1 0.00 0.30 {}\nrec_1 1 0.40 0.30 {}\nrec_1 1 0.80 0.30 {}\n",
+    ],
+)
+def test_a_sentence_runs_over_the_cues_and_rows_of_timed_text(layout, line_end):
+    layout = layout.replace("\n", line_end)
+    output = closed(layout.format("we", "sailed", "north"))
+    assert output == layout.format("We", "sailed", "north.")
+    assert spoken(output) == ["We sailed north."]
+
+
+def test_a_name_under_a_timing_line_starts_a_turn():
+    turns = [("Ann Lee", "ready"), ("Bo", "yes"), ("Ann Lee", "good")]
+    text = "".join(f"0:0:{at}.0 --> 0:0:{at}.9\n{name}\n{said}\n" for at, (name, said) in enumerate(turns))
+    assert spoken(text) == ["ready", "yes", "good"]
+    assert list(scan_text(text).speakers.values()) == ["Ann Lee", "Bo", "Ann Lee"]
+
+
+def test_a_line_that_plainly_goes_on_is_not_closed():
+    lines = ["okay", "no", "we cut the budget and", "stopped hiring", "why", "fine"]
+    assert spoken("\n".join(lines)) == [*lines[:2], " ".join(lines[2:4]), *lines[4:]]
+    assert spoken("\n".join(lines), "separate") == lines
 
 
 def test_the_option_overrules_the_layout():
@@ -167,6 +217,8 @@ def test_unchanged_tokens_give_the_same_text(text, lines):
 def test_marks_and_capitals_do_not_change_the_passages(text, lines, chance):
     def edit(token, is_first, is_last):
         word = words.parse(token)
+        if not word.bare:
+            return token
         core = words.recase(word, CAPITALISED) if is_first or chance.random() < 0.4 else word.core
         mark = PERIOD if is_last else chance.choice([NONE, NONE, COMMA, QUESTION, COLON])
         return word.lead + core + (words.add_mark(word, mark) if mark else word.trail)

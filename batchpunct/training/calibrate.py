@@ -10,12 +10,13 @@ import numpy as np
 
 from batchpunct.errors import InputError, UsageError
 from batchpunct.models.base import Model
-from batchpunct.models.files import CARD_FILE, files_in
+from batchpunct.models.files import CARD_FILE, SPEC_FILE, files_in
 from batchpunct.models.loading import load_model
 from batchpunct.models.locate import locate_model
 from batchpunct.scoring.counts import Counts
 from batchpunct.text.cutting import excerpt
 from batchpunct.text.decide import Rules, apply
+from batchpunct.text.labels import ENDS_SENTENCE
 from batchpunct.text.languages import language_of
 from batchpunct.text.passage import Passage
 from batchpunct.text.speech import Speech
@@ -25,13 +26,15 @@ from batchpunct.text.words import strip
 Scores = dict[str, Any]
 
 FEWEST_WORDS: Final = 300
+# Fewer than one sentence end in this many words is not finished text.
+_WORDS_A_SENTENCE: Final = 200
 # More would only take longer.
 MOST_WORDS: Final = 200_000
-_WEIGHTS: Final = (0.4, 0.55, 0.7, 0.85, 1, 1.2, 1.45, 1.75, 2.1, 2.6, 3.2)
+_WEIGHTS: Final = (0.03, 0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 1, 1.2, 1.45, 1.75, 2.1, 2.6, 3.2)
 # Each threshold, and how much each F1 counts in fitting it. A needless `!` jars, so its own counts little.
 _AIMS: Final[Mapping[str, Mapping[str, float]]] = {
-    "comma": {"marks": 0.5, "comma": 0.5},
-    "period": {"marks": 0.5, "boundary": 0.5},
+    # These two compete for the same places, so they must share one aim.
+    **{name: {"marks": 0.4, "boundary": 0.4, "comma": 0.2} for name in ("period", "comma")},
     "question": {"marks": 0.5, "question": 0.5},
     "exclamation": {"period": 0.97, "exclamation": 0.03},
     "semicolon": {"marks": 0.75, "semicolon": 0.25},
@@ -43,6 +46,24 @@ _LEAST_GAIN: Final = 0.0004
 _LEAST_SUPPORT: Final = 20
 
 
+def check_marks(marks: np.ndarray, what: str) -> None:
+    ends = np.count_nonzero(ENDS_SENTENCE[marks[marks > 0]])
+    if ends * _WORDS_A_SENTENCE < len(marks):
+        raise InputError(
+            f"{what} has too few marks: {ends:,} sentence ends in {len(marks):,} words; "
+            "give finished, punctuated text"
+        )
+
+
+def check_finished(speech: Speech, what: str) -> None:
+    """Refuses text that thresholds cannot be fitted to."""
+    if len(speech) < FEWEST_WORDS:
+        raise InputError(
+            f"too little text: {what} has {len(speech):,} words, and at least {FEWEST_WORDS:,} are needed"
+        )
+    check_marks(speech.marks, what)
+
+
 class Trial:
     """A model's view of some finished text, to be scored under any thresholds."""
 
@@ -52,12 +73,6 @@ class Trial:
         self._raw = Speech.of(
             [replace(each, tokens=[strip(t, dashes=True) for t in each.tokens]) for each in passages]
         )
-        if len(self._raw) < FEWEST_WORDS:
-            raise InputError(
-                f"too little text: {len(self._raw):,} words to fit on, and {FEWEST_WORDS:,} are needed"
-            )
-        if not self._reference.marks.any():
-            raise InputError("the text has no marks to fit to; give finished, punctuated text")
         self._all = np.ones(len(self._raw), np.bool_)
         self._probabilities = model.predict(self._raw, self._all, Windowing(spec.window, spec.overlap))
 
@@ -70,9 +85,10 @@ class Trial:
         ).scores()
 
     def fit(self) -> dict[str, float]:
-        """The best thresholds, found one at a time from the model's own."""
+        """The best thresholds, found one at a time from the model's own. They never lower `marks`."""
         thresholds = dict(self._spec.thresholds)
         scores = self.scores(thresholds)
+        floor = f1(scores, "marks")
         names = [name for name in _AIMS if name in self._spec.marks + self._spec.cases]
         for name in names * 2:
             aims = _AIMS[name]
@@ -88,6 +104,11 @@ class Trial:
 
 def f1(scores: Scores, name: str) -> float:
     return float(scores[name]["f1"] or 0)
+
+
+def headlines(scores: Scores) -> dict[str, float]:
+    """The main F1 scores, of those that had something to count."""
+    return {name: f1(scores, name) for name in ("marks", "boundary", "casing") if scores[name]["support"]}
 
 
 def spread_sample(passages: Sequence[Passage], words: int) -> list[Passage]:
@@ -107,13 +128,17 @@ def calibrate_tagger(passages: Sequence[Passage], name: str, out: Path) -> tuple
     source, model = locate_model(name), load_model(name)
     if out.resolve() == source.resolve():
         raise UsageError(f"{out} is the model itself; give --out a new folder")
-    trial = Trial(model, spread_sample(passages, MOST_WORDS))
+    sample = spread_sample(passages, MOST_WORDS)
+    check_finished(Speech.of(sample), "the text")
+    trial = Trial(model, sample)
     thresholds = trial.fit()
+    # An older description must not pair with the new network.
+    (out / SPEC_FILE).unlink(missing_ok=True)
     for file in files_in(source).names:
         (out / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / file, out / file)
     card = (source / CARD_FILE).read_bytes() if (source / CARD_FILE).is_file() else b""
     note = "\n## Calibration\n\nThis copy has other thresholds. Any scores above are the original's.\n"
-    (out / CARD_FILE).write_bytes(card + note.encode())
+    (out / CARD_FILE).write_bytes(card.removesuffix(note.encode()) + note.encode())
     replace(model.spec, name=out.resolve().name, thresholds=thresholds, scores={}).write(out)
     return trial.scores(model.spec.thresholds), trial.scores(thresholds)

@@ -83,7 +83,7 @@ def _bare(text: str, member: _Member) -> str:
 
 
 def _changed(text: str, start: int, end: int, changes: list[_Change]) -> str:
-    parts = []
+    parts: list[str] = []
     for change_start, change_end, new in changes:
         parts += text[start:change_start], new
         start = change_end

@@ -93,12 +93,12 @@ class Missing:
         # `I` and `A` are capitals in any text.
         loud = shouted & (self._speech.cases != CAPITALISED)
         if not loud.any():
-            return loud
+            return np.zeros(len(loud), np.bool_)
         uncased = _total(self._texts, loud) > 3 * _total(self._texts, quiet)
         if not alone and quiet.sum() > loud.sum() and (quiet & self._capital).any():
             uncased &= np.bincount(self._texts)[self._texts] > _LONGEST_SHOUTED_RECORD
         uncased |= _total(_groups(self._text_firsts | quiet), loud) > _LONGEST_SHOUT
-        return uncased & ~(quiet & self._capital)
+        return np.asarray(uncased & ~(quiet & self._capital))
 
     def _without_capitals(self) -> Flags:
         lower_openings = self._openings & ~self._capital
@@ -113,7 +113,7 @@ class Missing:
             np.bincount(at[near], minlength=size) for at in (sentences[firsts], sentences[lasts] + 1)
         )
         in_lower_stretch = np.cumsum(begun - ended)[sentences] > 0
-        return mostly_lower | in_lower_stretch | (_total(texts, self._capital) == 0)
+        return np.asarray(mostly_lower | in_lower_stretch | (_total(texts, self._capital) == 0))
 
     def _unmarked_runs(self) -> Indices:
         """A run ends with its mark, and goes on over passages until one opens as finished text does."""
@@ -127,4 +127,4 @@ class Missing:
         raw_turn = opens_lower & (np.bincount(runs)[runs] >= _SHORTEST_RAW_TURN)
         unclosed = _total(runs, (self._closes_text | self._closes & raw_turn) & ~self._marked) > 0
         never_capital = _total(self._texts, self._capital) == 0
-        return opens_lower.astype(np.float32) + unclosed + (unclosed & never_capital)
+        return np.asarray(opens_lower.astype(np.float32) + unclosed + (unclosed & never_capital))

@@ -45,7 +45,8 @@ class Speech:
         if len(positions) < len(tokens):
             hand_back(is_word, token_bounds, marks, pauses, breaks)
             words = list(compress(words, is_word.tolist()))
-            codes, marks, pauses, breaks = (each[positions] for each in (codes, marks, pauses, breaks))
+            codes, marks = codes[positions], marks[positions]
+            pauses, breaks = pauses[positions], breaks[positions]
         owned = np.column_stack((token_bounds[:-1], token_bounds[1:]))
         for index, passage in enumerate(passages):
             if passage.margin_before or passage.margin_after:

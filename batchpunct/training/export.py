@@ -160,7 +160,7 @@ def _lstm(graph: Graph, layer: int, states: str, first_state: str, first_cell: s
             graph.op("Transpose", graph.constant(each, name), perm=[0, 2, 1]) for name, each in stored.items()
         ]
         return graph.op("LSTM", states, *weights, biases, "", first_state, first_cell, **attributes)
-    weights, scales = [], []
+    weights, scales = [], list[str]()
     for name, matrix in stored.items():
         values, scale = quantised(matrix, axis=1)
         weights.append(graph.constant(values, name))

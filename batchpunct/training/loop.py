@@ -37,7 +37,8 @@ _DRAWS_A_ROUND: Final = 16
 
 
 def batch_words(learner: Learner, stage: Stage) -> int:
-    return stage.batch or _DEFAULTS[learner.spec.kind][2 if learner.device.type == "cuda" else 1]
+    _, on_cpu, on_gpu = _DEFAULTS[learner.spec.kind]
+    return stage.batch or (on_gpu if learner.device.type == "cuda" else on_cpu)
 
 
 def text_batches(learner: Learner, sampler: Sampler, words: int, *, own_styles: float) -> Iterator[Examples]:

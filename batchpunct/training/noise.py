@@ -53,7 +53,7 @@ class Noise:
         """For each word, a rate that is drawn for its window: zero in all but `share` of them."""
         count = run.windows[-1] + 1
         rates = self._random.uniform(lowest, highest, count) * (self._random.random(count) < share)
-        return rates.astype(np.float32)[run.windows]
+        return np.asarray(rates, np.float32)[run.windows]
 
     def _dice(self, run: Run) -> np.ndarray:
         return self._random.random(len(run.words), np.float32)

@@ -1,7 +1,7 @@
 """How weights are updated: AdamW, and for a network that starts from nothing, Muon on its matrices."""
 
 from collections.abc import Iterable
-from typing import Final
+from typing import Any, Final
 
 import torch
 from torch import Tensor
@@ -24,7 +24,7 @@ def optimisers(learner: Learner, rate: float) -> list[torch.optim.Optimizer]:
             (matrices if learner.spec.kind == "words" and "embedding" not in name else tables).append(
                 parameter
             )
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": tables, "weight_decay": _WEIGHT_DECAY},
         {"params": vectors},
         {"params": new, "lr": max(rate, _NEW_RATE)},

@@ -131,13 +131,15 @@ class Finder:
 
     def _strings(self, items: list[Any], key: str, node: _Object, shape: Shape) -> Track:
         spans = listed_spans(node, shape, len(items))
-        speakers = node[shape.speaker] if shape.speaker is not None else None
-        speakers = list(map(name_of, speakers)) if type(speakers) is list else []
+        named = node[shape.speaker] if shape.speaker is not None else None
+        speakers = list(map(name_of, named)) if type(named) is list else []
         if len(speakers) != len(items):
             speakers = []
         if set(map(type, items)) != {tuple}:
             kept = [index for index, item in enumerate(items) if type(item) is tuple]
-            items, spans, speakers = (each and [each[at] for at in kept] for each in (items, spans, speakers))
+            items = [items[at] for at in kept]
+            spans = spans and [spans[at] for at in kept]
+            speakers = speakers and [speakers[at] for at in kept]
         if key in WORD_LISTS or _are_words(items):
             return Track.of_words(items, spans, speakers)
         cues = [Track.of_text(leaf, self._segment_lines) for leaf in items]

@@ -75,8 +75,8 @@ class Shape(NamedTuple):
 
 @lru_cache(maxsize=1 << 12)
 def plain(key: str) -> str:
-    """One spelling for `start_time`, `startTime` and `Start Time`."""
-    return key.lower().replace("_", "").replace("-", "").replace(" ", "")
+    """One spelling for `start_time`, `startTime` and `Start Time`. A CSV's BOM may cling to a name."""
+    return key.lower().lstrip("\ufeff").replace("_", "").replace("-", "").replace(" ", "")
 
 
 def shape_of(keys: Iterable[str], ours: str | None = None, finished: bool = False) -> Shape:
@@ -94,12 +94,12 @@ def _shape_of(keys: tuple[str, ...], ours: str | None, finished: bool) -> Shape:
         return tuple(spelt[name] for name in names if name in spelt)
 
     roles = (_START, _END, _DURATION, _PAIR, _SPEAKER, _RECORDING, sorted(ALTERNATIVES), _LANGUAGE)
-    firsts = (next(iter(every(names)), None) for names in roles)
+    firsts = [next(iter(every(names)), None) for names in roles]
     texts = every(sorted(TEXT, key=_GUESSES.__contains__) if finished else TEXT)
     words = every(("word", "text", "content", *_WORD))
     if finished and ours is not None and ours in keys:
         texts, words = (ours,), (ours,)
-    return Shape(texts, words, *firsts, every(_INNER))
+    return Shape._make((texts, words, *firsts, every(_INNER)))
 
 
 def split_path(path: str) -> tuple[str, ...]:

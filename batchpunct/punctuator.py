@@ -1,11 +1,13 @@
 """The public class."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from typing import Literal
+from numbers import Integral
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,8 +18,8 @@ from batchpunct.models.spec import ModelSpec
 from batchpunct.stream import Stream
 from batchpunct.text import words as word_parser
 from batchpunct.text.decide import Rules, decide
-from batchpunct.text.labels import CASE_NAMES, MARK_NAMES, MARK_TEXT, Probabilities
-from batchpunct.text.languages import language_of
+from batchpunct.text.labels import CASE_NAMES, MARK_NAMES, MARK_TEXT, Indices, Probabilities
+from batchpunct.text.languages import language_code, language_of
 from batchpunct.text.passage import Passage
 from batchpunct.text.scan import Scan, scan_text
 from batchpunct.text.speech import Speech
@@ -27,6 +29,7 @@ Pauses = Sequence[float | None]
 
 # `punctuate_many` reads ahead until it holds about this much.
 _BATCH_CHARACTERS = 32_000
+_WORD = re.compile(r"\S+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,14 +63,31 @@ class Punctuator:
     ) -> None:
         if existing not in ("keep", "redo"):
             raise UsageError(f"existing must be 'keep' or 'redo', not {existing!r}")
+        window, overlap = _whole("window", window, 1), _whole("overlap", overlap, 0)
+        lookahead = _whole("lookahead", lookahead, 0)
         self._redo = existing == "redo"
-        self.model = (
-            load_model(os.fspath(model), lookahead) if isinstance(model, str | os.PathLike) else model
-        )
+        self._source = model
+        self._options: dict[str, Any] = {
+            "existing": existing,
+            "window": window,
+            "overlap": overlap,
+            "lookahead": lookahead,
+            "language": language,
+        }
+        if isinstance(model, str | os.PathLike):
+            model = load_model(model, lookahead)
+        elif not hasattr(model, "spec"):
+            raise UsageError(f"a model is a name such as 'en', a folder or a hub id, not {model!r}")
+        self.model: Model = model
         self.spec: ModelSpec = self.model.spec
         self.windowing = _windowing(self.spec, window, overlap)
-        languages = [language] if language else self.spec.languages
+        named = language and language != "auto" and (language_code(language) or language)
+        languages = [named] if named else self.spec.languages
         self.rules = Rules(language_of(languages), self.spec.thresholds, self.spec.forms)
+
+    def __reduce__(self) -> tuple[Callable[..., "Punctuator"], tuple[object]]:
+        """A runtime's session cannot be pickled, so a worker process loads the model again."""
+        return partial(type(self), **self._options), (self._source,)
 
     def punctuate(self, text: str | Sequence[str], pauses: Pauses | None = None) -> str:
         """Restore a text, keeping its spacing, or a list of words, which are joined by spaces.
@@ -76,32 +96,32 @@ class Punctuator:
         """
         if isinstance(text, str) and pauses is None:
             return next(self.punctuate_many([text]))
-        passage = _passage(text, pauses)
-        restored = iter(self.restore([passage])[0])
-        if not isinstance(text, str):
-            return " ".join(filter(None, restored))
-        pieces, rest = [], 0
-        for token in passage.tokens:
-            start = text.index(token, rest)
-            pieces += text[rest:start], next(restored)
-            rest = start + len(token)
-        return "".join(pieces) + text[rest:]
+        scan, _ = _scan(*_words(text, pauses))
+        restored = scan.splice(self.restore(scan.passages))
+        return restored if isinstance(text, str) else " ".join(restored.split())
 
     def punctuate_many(self, texts: Iterable[str]) -> Iterator[str]:
         """Restore texts lazily and in batches. Each comes out as it would alone."""
         if isinstance(texts, str):
             raise UsageError("punctuate_many takes several texts; use punctuate for one")
+        if not isinstance(texts, Iterable):
+            raise UsageError(f"punctuate_many takes an iterable of str, not {type(texts).__name__}")
         return (text for scans in _batches(texts) for text in self._restore_scans(scans))
 
     def predict(self, words: str | Sequence[str], pauses: Pauses | None = None) -> list[Prediction]:
         """One prediction for each word. The marks and capitals that the words have are ignored."""
-        speech = Speech.of([_passage(words, pauses)])
-        count = len(speech.tokens)
+        text, given, seconds = _words(words, pauses)
+        for word in given:
+            if len(word.split()) > 1:
+                raise UsageError(f"predict answers word by word, and {word!r} is several; split it")
+        scan, owners = _scan(text, given, seconds)
+        speech, count = Speech.of(scan.passages), len(given)
         full, marks, cases = Probabilities.blank(count), np.zeros(count, int), np.zeros(count, int)
         if len(speech):
             found = self.model.predict(speech, np.ones(len(speech), np.bool_), self.windowing)
-            full.marks[speech.positions], full.cases[speech.positions] = found.marks, found.cases
-            marks[speech.positions], cases[speech.positions], _ = self.rules.choose(speech, found)
+            places = owners[speech.positions]
+            full.marks[places], full.cases[places] = found.marks, found.cases
+            marks[places], cases[places], _ = self.rules.choose(speech, found)
         return [
             Prediction(
                 word,
@@ -110,7 +130,7 @@ class Punctuator:
                 dict(zip(MARK_NAMES, full.marks[index].tolist(), strict=True)),
                 dict(zip(CASE_NAMES, full.cases[index].tolist(), strict=True)),
             )
-            for index, word in enumerate(speech.tokens)
+            for index, word in enumerate(given)
         ]
 
     def stream(self, *, lookahead: int = 3, context: int = 64, every: int = 5) -> Stream:
@@ -149,21 +169,77 @@ def _windowing(spec: ModelSpec, window: int | None, overlap: int | None) -> Wind
     return Windowing(window, overlap)
 
 
-def _passage(words: str | Sequence[str], pauses: Pauses | None) -> Passage:
-    tokens = words.split() if isinstance(words, str) else [word.strip() for word in words]
-    if pauses is not None and len(pauses) != len(tokens):
-        raise UsageError(f"{len(tokens)} words need {len(tokens)} pauses, not {len(pauses)}; None is unknown")
-    return Passage(tokens, None if pauses is None else list(pauses))
+def _whole(name: str, value: object, least: int) -> int | None:
+    if value is None:
+        return None
+    if not isinstance(value, Integral) or int(value) < least:
+        raise UsageError(f"{name} must be a whole number, at least {least}, not {value!r}")
+    return int(value)
+
+
+def _listed(items: Any, wanted: str) -> list[Any]:
+    # These can be iterated, but not as the caller means.
+    if not isinstance(items, Iterable) or isinstance(items, str | bytes | bytearray | Mapping | Set):
+        raise UsageError(f"{wanted}, not {type(items).__name__}")
+    return list(items)
+
+
+def _words(text: str | Sequence[str], pauses: Pauses | None) -> tuple[str, list[str], Pauses | None]:
+    """The text as one string, its words as the caller counts them, and their pauses, all checked."""
+    if isinstance(text, str):
+        words = text.split()
+    else:
+        words = _listed(text, "the text must be a str or a list of words")
+        for index, word in enumerate(words):
+            if not isinstance(word, str):
+                raise UsageError(f"a word must be a str, but the one at {index} is {type(word).__name__}")
+        words = [word.strip() for word in words]
+        text = " ".join(" ".join(words).split())
+    if pauses is None:
+        return text, words, None
+    listed = _listed(pauses, "pauses must be a list, with seconds or None for each word")
+    if len(listed) != len(words):
+        raise UsageError(f"{len(words)} words need {len(words)} pauses, not {len(listed)}; None is unknown")
+    try:
+        return text, words, [None if pause is None else float(pause) for pause in listed]
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"a pause must be a number of seconds or None: {error}") from None
+
+
+def _scan(text: str, words: list[str], pauses: Pauses | None) -> tuple[Scan, Indices]:
+    """The speech in `text`, with its pauses; and for each of its tokens, which of `words` holds it."""
+    scan = scan_text(text)
+    owners = np.repeat(np.arange(len(words)), [len(word.split()) for word in words])
+    if stretch := scan.stretch:
+        spans = zip(stretch.gaps, stretch.written, strict=False)
+        ends = np.cumsum([len(gap) + len(token) for gap, token in spans])
+        owners = owners[np.searchsorted([word.start() for word in _WORD.finditer(text)], ends) - 1]
+    elif scan.stretch is not None:
+        owners = owners[:0]
+    if pauses is not None:
+        starts = owners.tolist()
+        # A token's pause runs to the next token, over any markup. Within one word, none is known.
+        spanned = (pauses[start:end] for start, end in zip(starts, [*starts[1:], len(words)], strict=False))
+        known = ([pause for pause in each if pause is not None] for each in spanned)
+        gaps = (sum(each) if each else None for each in known)
+        for passage in scan.passages:
+            passage.pauses = list(islice(gaps, len(passage.tokens)))
+    return scan, owners
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[Scan]]:
-    scans, characters = [], 0
-    for text in texts:
-        if not isinstance(text, str):
-            raise UsageError(f"a text must be a str, not {type(text).__name__}")
-        scans.append(scan_text(text))
-        characters += len(text) + 1
-        if characters >= _BATCH_CHARACTERS:
-            yield scans
-            scans, characters = [], 0
+    scans, characters = list[Scan](), 0
+    try:
+        for index, text in enumerate(texts):
+            if not isinstance(text, str):
+                raise UsageError(f"a text must be a str, but the one at {index} is {type(text).__name__}")
+            scans.append(scan_text(text))
+            characters += len(text) + 1
+            if characters >= _BATCH_CHARACTERS:
+                yield scans
+                scans, characters = [], 0
+    except Exception:
+        # What was read ahead is gone from the caller's iterator, so it is still given back.
+        yield scans
+        raise
     yield scans

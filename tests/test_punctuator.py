@@ -1,3 +1,4 @@
+import pickle
 import random
 import re
 
@@ -135,3 +136,57 @@ def test_finnish_and_latin():
     assert latin.punctuate(" ".join(map(strip, gaul.split()))) == gaul
     plain, marked = (latin.predict(text) for text in ("iam uenit et eicio", "jam vēnit et ējiciō"))
     assert [each.mark_probabilities for each in plain] == [each.mark_probabilities for each in marked]
+
+
+@pytest.mark.parametrize(
+    "text", ["[music] <i>are you there</i> i am here", "so [door slams] we left\n\nJOHN: why", "[music]", " "]
+)
+def test_markup_is_kept_however_the_words_are_given(fast, text):
+    words = text.split()
+    assert fast.punctuate(text, [None] * len(words)) == fast.punctuate(text)
+    assert fast.punctuate(words) == fast.punctuate(" ".join(words))
+    predictions = fast.predict(text)
+    assert [each.word for each in predictions] == words
+    assert not any(each.mark for each in predictions if each.word.startswith("["))
+
+
+def test_pauses_follow_their_words_past_markup(fast):
+    plain = fast.predict(["we", "left", "then", "we", "ate"], [0, 1.5, 0, 0, None])
+    tagged = fast.predict("[a tune] we left [music] then we ate", [9, 9, 0, 0.5, 1, 0, 0, None])
+    assert [tagged[index] for index in (2, 3, 5, 6, 7)] == plain
+
+
+def test_a_list_may_hold_phrases(fast):
+    phrases = ["are you there", "", "i was going to call"]
+    whole = fast.punctuate("are you there i was going to call", [None, None, 2, *[None] * 5])
+    assert fast.punctuate(phrases, iter([2, None, None])) == whole
+    with pytest.raises(BatchpunctError, match="split it"):
+        fast.predict(phrases)
+
+
+@pytest.mark.parametrize(
+    "arguments", [[None], [b"hi"], [{"text": "hi"}], [["hi", None]], [["hi"], 0.3], [["hi"], ["long"]]]
+)
+def test_arguments_of_the_wrong_kind_are_named(fast, arguments):
+    with pytest.raises(BatchpunctError, match="must be"):
+        fast.punctuate(*arguments)
+
+
+@pytest.mark.parametrize("options", [{"model": None}, {"window": 50.0}, {"window": 0}, {"overlap": "9"}])
+def test_wrong_options_fail_at_once(options):
+    with pytest.raises(BatchpunctError, match=next(iter(options))):
+        Punctuator(**{"model": "en-fast"} | options)
+
+
+def test_texts_read_ahead_of_a_bad_one_are_not_lost(fast):
+    restored = fast.punctuate_many(iter(["thank you", None]))
+    assert next(restored) == fast.punctuate("thank you")
+    with pytest.raises(BatchpunctError, match="at 1 is NoneType"):
+        next(restored)
+
+
+def test_a_punctuator_can_be_sent_to_a_worker():
+    sent = Punctuator("en-fast", existing="redo", window=np.int64(40), language="English")
+    received = pickle.loads(pickle.dumps(sent))
+    assert received.windowing == sent.windowing
+    assert received.punctuate("So. i Think, i am") == "So I think I am."

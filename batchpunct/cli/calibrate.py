@@ -42,11 +42,13 @@ def command(
     For a causal language model, it fits alpha and tau.
     """
     from batchpunct.training import request
-    from batchpunct.training.calibrate import calibrate_tagger, f1
+    from batchpunct.training.calibrate import calibrate_tagger, headlines
     from batchpunct.training.texts import all_passages
 
-    passages = all_passages(refs, reading)
+    if clash := request.other_language(model, request.language_of_texts(refs, reading)):
+        say(f"Warning: {printable(clash)}")
     with request.claim(out, model, None), stages() as progress:
+        passages = all_passages(refs, reading)
         if request.is_causal_base(model):
             from batchpunct.training.lora import calibrate_lookahead
 
@@ -54,6 +56,8 @@ def command(
             settings = calibrate_lookahead(passages, model, out, report, lookahead=lookahead).settings
             summary = f"alpha {settings['alpha']:.2f}, tau {settings['tau']:.2f}"
         else:
-            before, after = calibrate_tagger(passages, model, out)
-            summary = f"marks F1 on this text from {f1(before, 'marks'):.3f} to {f1(after, 'marks'):.3f}"
+            progress("calibrating", 0, "")
+            before, after = map(headlines, calibrate_tagger(passages, model, out))
+            changes = (f"{name} from {before[name]:.3f} to {after[name]:.3f}" for name in after)
+            summary = f"F1 on this text: {', '.join(changes)}"
     say(f"wrote {printable(out)}: {summary}")

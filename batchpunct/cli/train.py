@@ -1,5 +1,7 @@
 """`batchpunct train`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,6 +13,7 @@ from batchpunct.cli.progress import stages
 from batchpunct.cli.terminal import examples, printable, say
 from batchpunct.errors import UsageError
 from batchpunct.formats.base import ReadOptions
+from batchpunct.text.languages import language_code
 
 _EXISTING = click.Path(exists=True, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -71,16 +74,20 @@ def command(
     from batchpunct.training.texts import Texts, all_passages
 
     request.require_extra()
+    if work and any(work.resolve().is_relative_to(root.resolve()) for root in (*texts, *dev, hyp) if root):
+        raise UsageError(f"--work {work} lies among the texts, and would be read as one; put it elsewhere")
     recipe = Recipe.read(recipe_file) if recipe_file else Recipe()
     recipe = recipe.lasting(minutes) if minutes else recipe
     student = replace(recipe.student, base=base or recipe.student.base)
     language = request.language_for(lang or recipe.language, student.base, texts, reading)
     recipe = replace(recipe, student=student, name=recipe.name or out.resolve().name, language=language)
+    if language and not language_code(language):
+        say(f"Warning: {printable(language)} is no language that `run` can detect; give it --lang as well")
     causal = request.is_causal_base(student.base)
     if causal and (hyp or dev or recipe_file):
         raise UsageError("--hyp, --dev and --recipe do not apply to a causal language model")
 
-    with request.claim(out, student.base, work) as work_folder, stages() as progress:
+    with _resumable(), request.claim(out, student.base, work) as work_folder, stages() as progress:
         if causal:
             from batchpunct.training.lora import train_lora
 
@@ -95,3 +102,12 @@ def command(
             outcome = train(recipe, Texts(texts, reading, dev, hyp), out, work_folder, progress)
             summary = outcome.summary()
     say(f"wrote {printable(out)}: {summary}")
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        say("Repeat the command to go on from the last checkpoint.")
+        raise

@@ -85,14 +85,14 @@ class Trial:
         ).scores()
 
     def fit(self) -> dict[str, float]:
-        """The best thresholds, found one at a time from the model's own. They never lower `marks`."""
+        """The best thresholds, found one at a time from the model's own."""
         thresholds = dict(self._spec.thresholds)
         scores = self.scores(thresholds)
-        floor = f1(scores, "marks")
         names = [name for name in _AIMS if name in self._spec.marks + self._spec.cases]
         for name in names * 2:
             aims = _AIMS[name]
-            if min(scores[aim]["support"] for aim in aims) < _LEAST_SUPPORT:
+            # Few commas among many marks are a style, not a lack of evidence.
+            if min(scores[aim]["support"] for aim in aims if aim != "comma") < _LEAST_SUPPORT:
                 continue
             for weight in sorted(_WEIGHTS, key=lambda weight: abs(np.log(weight))):
                 tried = self.scores(thresholds | {name: weight})

@@ -13,14 +13,12 @@ import numpy as np
 
 from batchpunct.errors import InputError
 from batchpunct.models.pieces import Ids
-from batchpunct.text.labels import CAPITALISED, CASE_NAMES, ENDS_SENTENCE, LOWER, MIXED, UPPER, Indices
+from batchpunct.text.labels import CAPITALISED, CASE_NAMES, LOWER, MIXED, UPPER, Indices
 from batchpunct.text.speech import Speech
+from batchpunct.training.calibrate import FEWEST_WORDS, check_marks
 from batchpunct.training.labelling import UNKNOWN, Labelled, Targets
 from batchpunct.training.spoken import FILLERS, spoken_forms
 
-FEWEST_WORDS: Final = 2000
-# Fewer than one sentence end in this many words is not finished text.
-_WORDS_A_SENTENCE: Final = 200
 _MOST_FORMS: Final = 6000
 _ROMAN_NUMERAL = re.compile("M*D?C*[XC]?[LC]?X*I?[VX]?I*")
 
@@ -58,12 +56,9 @@ class Corpus:
             irregular = (labelled.cases >= UPPER) & (speech.cases == labelled.cases)
             spellings.update((word.bare, word.core.rstrip(".")) for word in compress(speech.words, irregular))
         if sum(sizes) < FEWEST_WORDS:
-            raise InputError(
-                f"too little text: {sum(sizes):,} words to train on, and {FEWEST_WORDS:,} are needed"
-            )
+            raise InputError(f"too little text: {sum(sizes):,} words are left to train on")
         words, labels = np.concatenate(runs), Labelled.joined(parts)
-        if np.count_nonzero(ENDS_SENTENCE[labels.marks[labels.marks > 0]]) * _WORDS_A_SENTENCE < len(words):
-            raise InputError("the text has too few marks to learn from; give finished, punctuated text")
+        check_marks(labels.marks, "the text")
 
         forms = _usual_forms(spellings, ids, words, labels)
         if "upper" not in cases:

@@ -11,7 +11,7 @@ from batchpunct.models.files import CARD_FILE, NETWORK_FILE, SPEC_FILE, TOKENIZE
 from batchpunct.models.tagger import TAGGERS
 from batchpunct.scoring.outcomes import SCORE_NAMES
 from batchpunct.text.passage import Passage
-from batchpunct.training.calibrate import Scores, Trial, f1
+from batchpunct.training.calibrate import Scores, Trial, f1, headlines
 from batchpunct.training.corpus import Corpus
 from batchpunct.training.examples import Sampler
 from batchpunct.training.export import measure_ranges, write_graph
@@ -30,13 +30,19 @@ class Outcome:
     fp32_scores: Scores
     # The scores that int8 harmed. If there are any, the folder holds float32.
     harmed: list[str]
+    # Those of the model that was adapted, if one was.
+    base_scores: Scores | None = None
 
     @property
     def precision(self) -> str:
         return f"float32, since int8 lost accuracy in {', '.join(self.harmed)}" if self.harmed else "int8"
 
     def summary(self) -> str:
-        figures = ", ".join(f"{name} {f1(self.scores, name):.3f}" for name in ("marks", "boundary", "casing"))
+        before = headlines(self.base_scores) if self.base_scores else {}
+        figures = ", ".join(
+            f"{name} {score:.3f}" + (f" (base {before[name]:.3f})" if before else "")
+            for name, score in headlines(self.scores).items()
+        )
         return f"{self.precision}; F1 on {self.scores['words']:,} held-out words: {figures}"
 
 
@@ -65,14 +71,16 @@ def finish(
     thresholds = trials[chosen].fit()
     outcome = Outcome(trials[chosen].scores(thresholds), trials["fp32"].scores(thresholds), harmed)
 
-    headlines = {
-        f"{name} on held-out text": round(f1(outcome.scores, name), 3) for name in ("marks", "casing")
+    figures = {
+        f"{name} on held-out text": round(score, 3)
+        for name, score in headlines(outcome.scores).items()
+        if name != "boundary"
     }
     for precision in trials:
         folder = learner.folder / precision
         digest = hashlib.sha256((folder / NETWORK_FILE).read_bytes()).hexdigest()
         settings = learner.spec.settings | {"precision": precision, "sha256": digest}
-        replace(learner.spec, thresholds=thresholds, scores=headlines, settings=settings).write(folder)
+        replace(learner.spec, thresholds=thresholds, scores=figures, settings=settings).write(folder)
     (learner.folder / chosen / CARD_FILE).write_text(_card(learner, corpus, outcome), encoding="utf-8")
     # The spec comes last: until then, the folder is no model.
     (out / SPEC_FILE).unlink(missing_ok=True)

@@ -8,15 +8,21 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
+from batchpunct.errors import UsageError
+from batchpunct.models.loading import load_model
 from batchpunct.models.spec import ModelSpec
-from batchpunct.text.labels import MARK_NAMES, MARK_TEXT
+from batchpunct.text.labels import LOWER, MARK_NAMES, MARK_TEXT
 from batchpunct.text.languages import language_of
 from batchpunct.text.passage import Passage
+from batchpunct.text.speech import Speech
 from batchpunct.training import loop
+from batchpunct.training.calibrate import Trial, check_finished
 from batchpunct.training.corpus import Corpus
 from batchpunct.training.examples import Sampler
 from batchpunct.training.finish import Outcome, finish
+from batchpunct.training.labelling import UNKNOWN
 from batchpunct.training.learner import Learner
+from batchpunct.training.pretrained import encoder_config
 from batchpunct.training.recipe import Recipe, Stage
 from batchpunct.training.start import our_folder, start
 from batchpunct.training.texts import Texts
@@ -36,7 +42,11 @@ def train(recipe: Recipe, texts: Texts, out: Path, work: Path, progress: Progres
         run.make_lessons(recipe.teacher)
     student = run.train_student()
     progress("exporting", 0, "")
-    return finish(student, run.corpus, run.sampler(student), run.held_out, out)
+    outcome = finish(student, run.corpus, run.sampler(student), run.held_out, out)
+    if ours := our_folder(recipe.student.base):
+        base = load_model(ours)
+        return replace(outcome, base_scores=Trial(base, run.held_out).scores(base.spec.thresholds))
+    return outcome
 
 
 class Training:
@@ -44,6 +54,10 @@ class Training:
 
     def __init__(self, recipe: Recipe, texts: Texts, work: Path, progress: Progress) -> None:
         self._progress = progress
+        for stage in filter(None, (recipe.teacher, recipe.student)):
+            # Now, and not after the reading and a teacher's hours.
+            if stage.base and not our_folder(stage.base):
+                encoder_config(stage.base)
         self.recipe, self._spec = _settled(recipe)
         stamps = [
             (str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in texts.files()
@@ -58,6 +72,9 @@ class Training:
         )
         self._folder = work / _name("text", text_key)
         self.corpus, self.held_out = self._read(texts)
+        if not our_folder(recipe.student.base) and (self.corpus.labels.cases == UNKNOWN).all():
+            # Left untrained, a new network would write capitals at random.
+            self.corpus.labels.cases[:] = LOWER
         self._spec = replace(self._spec, forms=self.corpus.forms)
         mix = recipe.weights, recipe.other_styles, recipe.teacher and _timeless(recipe.teacher)
         self._teacher_folder = self._folder / _name("teacher", mix)
@@ -68,11 +85,13 @@ class Training:
         return Sampler(self.corpus, self.recipe.weights, self.recipe.other_styles, seed)
 
     def make_lessons(self, stage: Stage) -> None:
+        lessons = self._teacher_folder / "lessons"
+        if self.recipe.student.minutes and not (self.recipe.teaching_minutes or any(lessons.glob("*.npz"))):
+            raise UsageError("a recipe with a teacher needs `teaching_minutes` above 0")
         teacher = start(self._teacher_folder, self._spec, stage, self.corpus)
         words = loop.batch_words(teacher, stage)
         batches = loop.text_batches(teacher, self.sampler(teacher), words, own_styles=_TEACHER_OWN_STYLES)
         loop.fit(teacher, batches, stage, partial(self._progress, "training the teacher"))
-        lessons = self._teacher_folder / "lessons"
         seed = len(list(lessons.glob("*.npz")))
         sampler = Sampler(self.corpus, self.recipe.weights, self.recipe.other_styles, seed)
         batches = loop.text_batches(teacher, sampler, words * 4, own_styles=0)
@@ -99,6 +118,7 @@ class Training:
             marks = "".join(MARK_TEXT[MARK_NAMES.index(name)] for name in self._spec.marks)
             labelled = texts.read(marks, self.recipe.repairs, held_out)
             corpus = Corpus.build(labelled, "".join(self._spec.languages), tuple(self._spec.cases))
+            check_finished(Speech.of(held_out), "the part that is held out")
             partial_folder = self._folder.with_suffix(".partial")
             shutil.rmtree(partial_folder, ignore_errors=True)
             partial_folder.mkdir(parents=True)

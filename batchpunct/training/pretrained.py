@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Final
+from typing import Any, Final
 
 import torch
 from torch import Tensor
 
 from batchpunct.errors import ModelError
 from batchpunct.models.files import TOKENIZER_FILE
+from batchpunct.models.locate import bundled_names
 from batchpunct.models.spec import ModelSpec
 from batchpunct.text.languages import NORMALISERS
 from batchpunct.training.corpus import Corpus
@@ -34,24 +35,38 @@ _ARCHITECTURES: Final = dict.fromkeys(("bert", "roberta", "xlm-roberta", "camemb
 _OUR_PARTS: Final = ("mix", "mix_norm", "expand", "contract", "norm")
 
 
-def from_encoder(base: str, folder: Path, spec: ModelSpec, stage: Stage, corpus: Corpus) -> Learner:
-    from transformers import AutoConfig, AutoModel, AutoTokenizer
+def _source(base: str) -> dict[str, Any]:
+    name, _, revision = (base, "", "") if Path(base).is_dir() else base.partition("@")
+    return {"pretrained_model_name_or_path": name, "revision": revision or "main", "trust_remote_code": False}
+
+
+def encoder_config(base: str) -> Any:
+    """Refuses a name that is no encoder of a shape that we know, without fetching its weights."""
+    from transformers import AutoConfig
     from transformers.utils import logging
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    name, _, revision = (base, "", "") if Path(base).is_dir() else base.partition("@")
-    source = {
-        "pretrained_model_name_or_path": name,
-        "revision": revision or "main",
-        "trust_remote_code": False,
-    }
     try:
-        config = AutoConfig.from_pretrained(**source)
-        if config.model_type not in _ARCHITECTURES:
-            raise ModelError(
-                f"{base} is a {config.model_type}; an encoder must be one of {', '.join(_ARCHITECTURES)}"
-            )
+        config = AutoConfig.from_pretrained(**_source(base))
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise ModelError(
+            f"{base} is no model to start from. Name a bundled one ({', '.join(bundled_names())}), "
+            f"a model's folder, or an encoder's hub id.\nAs an encoder: {cause}"
+        ) from error
+    if config.model_type not in _ARCHITECTURES:
+        raise ModelError(
+            f"{base} is a {config.model_type}; an encoder must be one of {', '.join(_ARCHITECTURES)}"
+        )
+    return config
+
+
+def from_encoder(base: str, folder: Path, spec: ModelSpec, stage: Stage, corpus: Corpus) -> Learner:
+    from transformers import AutoModel, AutoTokenizer
+
+    config, source = encoder_config(base), _source(base)
+    try:
         tokenizer = AutoTokenizer.from_pretrained(**source)
         encoder = AutoModel.from_pretrained(**source, use_safetensors=True, dtype=torch.float32)
     except (OSError, ValueError) as error:

@@ -54,10 +54,11 @@ class Recipe:
     def read(cls, path: Path) -> "Recipe":
         try:
             fields: dict[str, Any] = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-            stages = {key: Stage(**fields[key]) for key in ("student", "teacher") if key in fields}
-            recipe = cls(**fields | stages)
-            for part in recipe, *stages.values():
-                _check(part)
+            for key in {"student", "teacher"} & fields.keys():
+                fields[key] = Stage(**fields[key])
+                _check(fields[key])
+            recipe = cls(**fields)
+            _check(recipe)
             return recipe
         except (ValueError, TypeError) as error:
             raise UsageError(f"{path} is not a recipe: {error}") from error
@@ -82,6 +83,8 @@ def _check(part: Recipe | Stage) -> None:
             isinstance(value, int | float) and 0 <= value < math.inf
         ):
             raise ValueError(f"`{name}` must be a number from 0, not {value!r}")
+        if type(part).__annotations__[name] is int and not isinstance(value, int):
+            raise ValueError(f"`{name}` must be a whole number, not {value!r}")
         for kind, kinds in (str, str), (dict, dict), (tuple, list | tuple):
             if isinstance(default, kind) and not isinstance(value, kinds):
                 raise ValueError(f"`{name}` must be like {default!r}, not {value!r}")

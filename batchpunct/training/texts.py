@@ -14,33 +14,43 @@ from batchpunct.batch.walk import walk
 from batchpunct.errors import InputError, NotATranscriptError, UsageError
 from batchpunct.formats import read_passages
 from batchpunct.formats.base import ReadOptions
+from batchpunct.models.files import SPEC_FILE, TOKENIZER_FILE
 from batchpunct.scoring.align import align, carry_labels
 from batchpunct.text.cutting import excerpt, extend
 from batchpunct.text.labels import ENDS_SENTENCE, LOWER
 from batchpunct.text.passage import Passage
 from batchpunct.text.speech import Speech
-from batchpunct.training.calibrate import spread_sample
+from batchpunct.training.calibrate import FEWEST_WORDS, check_finished, spread_sample
 from batchpunct.training.labelling import UNKNOWN, Labelled, label, mended
 
 # A stretch is held out or trained on as a whole, and is at least this long where its file allows.
 _STRETCH_WORDS: Final = 400
+_FEWEST_WORDS: Final = 2000
 _HELD_OUT_ONE_IN: Final = 10
 _HELD_OUT_WORDS: Final = 40_000
 # Beyond it, a recogniser's text and a reference are not of one recording.
 _WORST_MATCH: Final = 0.3
 
 
-def files_under(roots: Sequence[Path]) -> list[tuple[str, Path]]:
-    """Each file, with its name under its root."""
-    found: list[tuple[str, Path]] = []
+def files_under(roots: Sequence[Path], *, finished: bool = True) -> list[tuple[str, Path]]:
+    """Each file once, with its name under its root. Where `finished`, `NAME.ref.EXT` stands in for NAME."""
+    found: dict[Path, tuple[str, Path]] = {}
     for root in roots:
         listing = walk(root)
         for name, cause in listing.unreadable.items():
             raise InputError(f"{root / name if root.is_dir() else root}: {cause}")
-        found += listing.files.items()
+        references = Partners(listing.references if finished else {})
+        files = {name: path for name, path in listing.files.items() if not references.find(name)}
+        for name, path in (files | references.files).items():
+            # The model may be written among its texts.
+            if path.name not in (SPEC_FILE, TOKENIZER_FILE):
+                found.setdefault(path.resolve(), (name, path))
     if not found:
-        raise UsageError(f"nothing to read in {', '.join(map(str, roots))}")
-    return found
+        raise UsageError(
+            f"nothing to read in {', '.join(map(str, roots))}: "
+            "give txt, SRT, VTT, JSON, JSONL or Parquet files"
+        )
+    return list(found.values())
 
 
 def passages_in(path: Path, reading: ReadOptions) -> Iterator[Passage]:
@@ -98,43 +108,75 @@ class Texts:
     recognised: Path | None = None
 
     def files(self) -> list[Path]:
-        roots = [*self.finished, *self.dev, *filter(None, [self.recognised])]
-        return [path for _, path in files_under(roots)]
+        return [path for _, path in (*self._trained_files(), *self._dev_files(), *self._heard_files())]
+
+    def _dev_files(self) -> list[tuple[str, Path]]:
+        return files_under(self.dev) if self.dev else []
+
+    def _heard_files(self) -> list[tuple[str, Path]]:
+        return files_under([self.recognised], finished=False) if self.recognised else []
+
+    def _trained_files(self) -> list[tuple[str, Path]]:
+        """The other two kinds of text may lie in the same folder."""
+        others = {path.resolve() for _, path in (*self._dev_files(), *self._heard_files())}
+        files = [file for file in files_under(self.finished) if file[1].resolve() not in others]
+        if not files:
+            raise UsageError("nothing is left to train on: --dev or --hyp names every file of TEXT")
+        return files
 
     def read(
         self, marks: str, repairs: dict[str, str], held_out: list[Passage]
     ) -> Iterator[tuple[str, Speech, Labelled]]:
         """What to train on, by source, for a model that writes `marks`. The rest goes to `held_out`."""
         if self.dev:
-            files = [passages_in(path, self.reading) for _, path in files_under(self.dev)]
+            files = [passages_in(path, self.reading) for _, path in self._dev_files()]
             records = (list(record) for file in files for _, record in groupby(file, attrgetter("record")))
             held_out += (mended(_joined(record), repairs) for record in records)
-        partners = Partners(dict(files_under([self.recognised])) if self.recognised else {})
-        number = held_words = paired = 0
-        for name, path in files_under(self.finished):
+            check_finished(Speech.of(held_out), "--dev")
+        trained, recognised = self._trained_files(), dict(self._heard_files())
+        if self.recognised and self.recognised.is_file() and len(trained) == 1:
+            # Two files that are named together are partners, whatever their names.
+            recognised = {trained[0][0]: self.recognised}
+        partners = Partners(recognised)
+        if self.recognised and not any(partners.find(name) for name, _ in trained):
+            raise UsageError(
+                f"no file in {self.recognised} has the name of a finished text, such as {trained[0][0]}; "
+                "name them alike, in any format"
+            )
+        number = words = held_words = 0
+        for name, path in trained:
             source, kept = path.name.partition(".")[0], list[Passage]()
             passages = [mended(passage, repairs) for passage in passages_in(path, self.reading)]
             unseen = set[int]()
             stretches = list(_stretches(passages))
             for index, stretch in enumerate(stretches):
                 number += 1
-                # Ever more thinly, so that a large corpus gives little away.
-                if not self.dev and number % (_HELD_OUT_ONE_IN << held_words // _HELD_OUT_WORDS * 3) == 2:
+                words += sum(len(passage.tokens) for passage in stretch)
+                if not self.dev and _is_due(number, held_words) and Speech.of(stretch).marks.any():
                     held_out.append(_joined(stretch))
                     held_words += len(held_out[-1].tokens)
                     unseen.add(index)
                 else:
                     kept += stretch
             if partner := partners.find(name):
-                paired += 1
                 heard = Speech.of(list(passages_in(partners.files[partner], self.reading)))
                 yield source, heard, _carried(heard, stretches, unseen, marks, path)
             elif len(speech := Speech.of(kept)):
                 yield source, speech, label(speech, speech.marks, speech.cases, marks)
-        if self.recognised and not paired:
-            raise UsageError(f"no file in {self.recognised} has the name of a finished text; name them alike")
+        if words < _FEWEST_WORDS:
+            raise InputError(
+                f"too little text: {words:,} words, and at least {_FEWEST_WORDS:,} are needed; "
+                f"`calibrate` needs only {FEWEST_WORDS}"
+            )
         if not self.dev:
             held_out[:] = spread_sample(held_out, _HELD_OUT_WORDS)
+
+
+def _is_due(number: int, held_words: int) -> bool:
+    """Whether to hold a stretch out: until there is enough to fit on, then ever more thinly."""
+    if held_words < _STRETCH_WORDS:
+        return number >= 2
+    return number % (_HELD_OUT_ONE_IN << held_words // _HELD_OUT_WORDS * 3) == 2
 
 
 def _carried(

@@ -250,7 +250,7 @@ _BLANK_LINES = re.compile(rf"(?>{_LINE_END}){_BLANK}*+(?=[\r\n])")
 _ALWAYS_TURNS = re.compile(rf"{_CHEVRONS}|[{_NOTES}]|[\r\n](?:#+ |[-=_*]{{3}})|\[SPEAKER_TURN\]")
 _VOICE = re.compile(
     rf"<v(?:\.[^\s<>]{{0,80}})?[ \t]([^<>\r\n]{{1,200}})>|[\[(<]({_NUMBERED})[\])>]"
-    r"|\[([^\[\]\r\n\d]{1,40})\]:"
+    rf"|\[([^\[\]\r\n\d]{{1,40}})\](?::| {_CLOCK}{_AT_END})"
 )
 _LABEL_END = re.compile(rf"(?:{_COLON}|\s+{_CLOCK})\s*$")
 _SPEAKER_SIGNS = re.compile(r"[-‐–—>:]|&gt;|\d[\])]|[Rr][ _]\d")

@@ -144,6 +144,11 @@ def test_a_name_under_a_timing_line_starts_a_turn():
     assert list(scan_text(text).speakers.values()) == ["Ann Lee", "Bo", "Ann Lee"]
 
 
+def test_zooms_saved_captions_name_their_speakers():
+    text = "[Ann Lee] 10:01:02\nready\n\n[bo] 10:01:08\nyes\n"
+    assert list(scan_text(text).speakers.values()) == ["Ann Lee", "bo"]
+
+
 def test_a_line_that_plainly_goes_on_is_not_closed():
     lines = ["okay", "no", "we cut the budget and", "stopped hiring", "why", "fine"]
     assert spoken("\n".join(lines)) == [*lines[:2], " ".join(lines[2:4]), *lines[4:]]

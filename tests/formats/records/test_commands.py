@@ -113,3 +113,10 @@ def test_timed_words_become_subtitles(cli, wild, tmp_path):
     assert cues[0][1].startswith("00:00:01,590")
     said = [word["word"] for segment in json.loads(source.read_bytes()) for word in segment["words"]]
     assert bare(" ".join(line for cue in cues for line in cue[2:])).split() == said
+
+
+def test_a_byte_order_mark_in_a_field_name_does_not_hide_it(cli, tmp_path):
+    (tmp_path / "rows.jsonl").write_text('{"\\ufefftext": "where are you going"}\n')
+    result = cli("run", tmp_path / "rows.jsonl", "--out", tmp_path / "out", "--fast")
+    assert result.exit_code == 0, result.output
+    assert (tmp_path / "out/rows.jsonl").read_text() == '{"\\ufefftext": "Where are you going?"}\n'

@@ -8,6 +8,7 @@ from typing import Final
 import numpy as np
 
 from batchpunct.text.labels import CAPITALISED, ENDS_SENTENCE, LOWER, NONE, Flags, Floats, Indices
+from batchpunct.text.passage import NO_BREAK
 from batchpunct.text.speech import Speech
 from batchpunct.text.words import IS_CASED, IS_ENCLOSED, IS_SHOUTED
 
@@ -72,7 +73,8 @@ class Missing:
         firm_ends = ends & self._cased & (speech.codes & IS_ENCLOSED == 0)
         self._openings = (after(firm_ends) | opens & self._text_firsts) & self._cased
         self.lacks_capitals = self.uncased | self._without_capitals()
-        self._endless = _total(self._texts, ends) == 0
+        numbers_a_line = ~self._cased & (self._passage_firsts | after(speech.breaks != NO_BREAK))
+        self._endless = _total(self._texts, ends & ~(numbers_a_line & ~self._closes)) == 0
         self._runs = self._unmarked_runs()
         self._signs = self._signs_of_raw_text(self._runs)
         # Words that may lack their marks: only a model can tell.

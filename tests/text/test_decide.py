@@ -63,3 +63,7 @@ def test_plainly_finished_text_never_reaches_the_model():
 
     tokens = ["It", "works.", "Does", "it?", "Yes,", "it", "does."]
     assert decide(Speech.of([Passage(tokens)]), refuse, Rules(LANGUAGES["en"], {})) == tokens
+
+
+def test_a_lines_number_does_not_make_it_finished():
+    assert restored("1. We go then stop", {"go": {COMMA: 1}}) == "1. We go, then stop."

@@ -11,10 +11,10 @@ from batchpunct.errors import UsageError
 from batchpunct.models.base import Model
 from batchpunct.text.decide import Rules, apply
 from batchpunct.text.labels import CAPITALISED, ENDS_SENTENCE, LOWER, NONE, Flags, Labels, Probabilities
+from batchpunct.text.missing import Missing
 from batchpunct.text.passage import Passage
 from batchpunct.text.scan import scan_text
 from batchpunct.text.speech import Speech
-from batchpunct.text.missing import Missing
 from batchpunct.text.windows import Windowing
 from batchpunct.text.words import strip
 

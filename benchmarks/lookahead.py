@@ -8,7 +8,6 @@ WORK keeps the LoRA model and the scores of the dev text. To measure something a
 import argparse
 import multiprocessing
 import re
-import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -46,16 +45,13 @@ def main() -> None:
 
     def tagger(test_set: str, text: str, mode: str) -> dict[str, Any]:
         punctuator, talks = Punctuator("en"), experiments.test_set(test_set)
-        began = time.process_time()
         written = Speech.of(
             [
                 Passage(restore(punctuator, runs.words_of(Speech.of([talk]), text), mode == "live"))
                 for talk in talks
             ]
         )
-        return runs.summary(
-            Speech.of(talks), written.marks, written.cases != LOWER, time.process_time() - began
-        )
+        return runs.summary(Speech.of(talks), written.marks, written.cases != LOWER, text)
 
     if arguments.only in (None, "runs"):
         experiments.run_all()
@@ -138,13 +134,11 @@ def confusions(found: dict[str, Any]) -> Iterator[str]:
 
 
 def choices(found: dict[str, Any]) -> Iterator[str]:
-    yield from _table("model", "`casing` setting", "α", "τ", "`macro_with_none`", "`marks`", "ms a word")
+    yield from _table("`casing` setting", "α", "τ", "`macro_with_none`", "`marks`", "ms a word")
     for key, fit in sorted(found.items(), reverse=True):
         if key.startswith("casing "):
-            _, model, casing = key.split()
-            name = "gpt2" if model == "rival" else "SmolLM2"
             figures = (f"{fit[score]:.3f}" for score in ("macro_with_none", "marks"))
-            yield _row(name, f"`{casing}`", fit["alpha"], fit["tau"], *figures, fit["ms"])
+            yield _row(f"`{key.split()[-1]}`", fit["alpha"], fit["tau"], *figures, fit["ms"])
 
 
 def speeds(found: dict[str, Any]) -> Iterator[str]:

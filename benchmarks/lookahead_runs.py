@@ -22,16 +22,15 @@ from batchpunct.models.spec import ModelSpec
 from batchpunct.text.decide import Rules
 from batchpunct.text.labels import ENDS_SENTENCE, LOWER, Flags, Indices, Labels
 from batchpunct.text.languages import UNLISTED
+from batchpunct.text.missing import after
 from batchpunct.text.passage import Passage
 from batchpunct.text.speech import Speech
-from batchpunct.text.stretches import after
 from batchpunct.text.windows import Windowing
 from batchpunct.text.words import IS_CASED
 from batchpunct.training.lookahead_fit import Terms, confusion_of, f1_scores, fit_weights, read_terms
 from batchpunct.training.lora import train_lora
 
 BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
-RIVAL = "openai-community/gpt2"
 LOOKAHEADS = (0, 1, 2, 4)
 TEST_WORDS = 10_000
 TALKS = ("fronteers", "bangbangcon", "whitehouse", "rev16", "py4e")
@@ -65,7 +64,7 @@ class PooledModel(LookaheadModel):
 
 
 class Experiments:
-    """A model is "untuned", "lora" or "rival", and its input is "lower" or "cased"."""
+    """A model is "untuned" or "lora", and its input is "lower" or "cased"."""
 
     def __init__(self, corpus: Path, work: Path) -> None:
         self.corpus, self.work = corpus, work
@@ -94,7 +93,7 @@ class Experiments:
 
     def _load(self, model: str) -> LookaheadModel:
         if model != "lora":
-            return load_lookahead(locate_model(RIVAL if model == "rival" else BASE), None)
+            return load_lookahead(locate_model(BASE), None)
         return load_lookahead(self.work / "lora", ModelSpec.read(self.work / "lora"))
 
     def model(self, model: str, **settings: Any) -> LookaheadModel:
@@ -163,14 +162,12 @@ class Experiments:
     def run(self, speech: Speech, name: str, text: str, **settings: Any) -> dict[str, Any]:
         model = self.model(name, casing=self.casing(text), **settings)
         windowing = Windowing(model.spec.window, model.spec.overlap)
-        began = time.process_time()
         found = model.predict_spelled(
             speech, words_of(speech, text), np.ones(len(speech), np.bool_), windowing
         )
-        seconds = time.process_time() - began
         marks, cases, _ = Rules(UNLISTED, {}).choose(speech, found)
         capitals = (cases != LOWER) | speech.edges()[0] | after(ENDS_SENTENCE[marks])
-        return summary(speech, marks, capitals & (speech.codes & IS_CASED != 0), seconds)
+        return summary(speech, marks, capitals & (speech.codes & IS_CASED != 0), text)
 
     def test(self, test_set: str, model: str, text: str, lookahead: int) -> None:
         def measure() -> dict[str, Any]:
@@ -189,16 +186,14 @@ class Experiments:
         for lookahead, text, model in product((2, 0, 1, 4), ("lower", "cased"), ("untuned", "lora")):
             self.test("iwslt2017_test", model, text, lookahead)
         self.test("iwslt2011_asr", "lora", "lower", 2)
-        self.compare("rival", self.casing("lower"))
 
 
-def summary(right: Speech, marks: Labels, capitals: Flags, seconds: float) -> dict[str, Any]:
+def summary(right: Speech, marks: Labels, capitals: Flags, text: str) -> dict[str, Any]:
+    found: dict[str, Any] = {"confusion": confusion_of(ACTION_OF[right.marks], ACTION_OF[marks]).tolist()}
     truly = right.cases != LOWER
-    return {
-        "confusion": confusion_of(ACTION_OF[right.marks], ACTION_OF[marks]).tolist(),
-        "casing": round(float(2 * (truly & capitals).sum() / (truly.sum() + capitals.sum())), 4),
-        "ms": round(seconds / len(right) * 1e3, 2),
-    }
+    if text == "lower" and truly.any():
+        found["casing"] = round(float(2 * (truly & capitals).sum() / (truly.sum() + capitals.sum())), 4)
+    return found
 
 
 def words_of(speech: Speech, text: str) -> list[str]:

@@ -25,7 +25,7 @@ from batchpunct.text.speech import Speech
 
 PAGE = Path(__file__).parent.parent / "docs" / "lookahead.md"
 TEXTS = (("iwslt2017_test", "lower"), ("iwslt2017_test", "cased"), ("iwslt2011_asr", "lower"))
-MODES = ("live", "whole")
+MODES = ("whole", "live")
 # Results of the bundled model are named by its content, so that a new one is measured again.
 EN = f"en-{fingerprint(locate_model('en'))[:8]}"
 
@@ -56,8 +56,8 @@ def main() -> None:
     if arguments.only in (None, "runs"):
         experiments.run_all()
     if arguments.only in (None, "taggers"):
-        for test_set, text in TEXTS:
-            for mode in MODES:
+        for mode in MODES:
+            for test_set, text in TEXTS:
                 runs.once(f"{test_set} {EN} {text} {mode}", partial(tagger, test_set, text, mode))
     if arguments.only in (None, "costs"):
         talk = Speech.of(experiments.test_set("iwslt2017_test")[:1]).bare

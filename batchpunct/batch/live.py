@@ -20,8 +20,10 @@ class LiveText:
     def __init__(self, router: Router, warn: Callable[[str], None], **settings: int) -> None:
         self._router, self._warn, self._settings = router, warn, settings
         self._stream: Stream | None = router.punctuator().stream(**settings)
-        # None until the first words are in. They wait no longer than the stream would hold them.
         self._language = router.language
+        # The first words after a flush wait to name it, but no longer than the stream would hold them.
+        self._unnamed = router.language is None
+        self._warned: set[str] = set()
         self._waiting: list[Heard] = []
         self._sample: list[str] = []
         self._mid_line = False
@@ -62,16 +64,18 @@ class LiveText:
             self._sample += heard.word.split()
         self._waiting.append(heard)
         first_commit = self._settings["lookahead"] + self._settings["every"]
-        if self._language is None and len(self._sample) < first_commit:
+        if self._unnamed and len(self._sample) < first_commit:
             return ""
         return self._release()
 
     def _rest(self, pause_after: float | None) -> str:
-        return self._release() + (self._stream.flush(pause_after) if self._stream else "")
+        text = self._release() + (self._stream.flush(pause_after) if self._stream else "")
+        self._unnamed, self._sample = self._router.language is None, []
+        return text
 
     def _release(self) -> str:
         text = ""
-        if self._language is None or len(self._sample) >= _SAMPLE_WORDS:
+        if self._unnamed or len(self._sample) >= _SAMPLE_WORDS:
             text = self._follow_language()
         waiting, self._waiting = self._waiting, []
         for word, pause in waiting:
@@ -86,6 +90,7 @@ class LiveText:
         self._sample = []
         if not words:
             return ""
+        self._unnamed = False
         before, router = self._language, self._router
         self._language = identify(words, before or "en", is_record=True)
         if before and router.fingerprint(before) == router.fingerprint(self._language):
@@ -94,6 +99,7 @@ class LiveText:
         self._stream = None
         if router.serves(self._language):
             self._stream = router.punctuator(self._language).stream(**self._settings)
-        else:
+        elif self._language not in self._warned:
+            self._warned.add(self._language)
             self._warn(f"Left as it is: {skip_reason(self._language)}")
         return text

@@ -103,6 +103,15 @@ def test_the_language_is_detected(cli):
     assert cli("stream", input=FINNISH).stdout == cli("stream", "--lang", "fi", input=FINNISH).stdout
 
 
+def test_each_paragraph_has_its_own_language(cli):
+    result = cli("stream", "--fast", input="\n\n".join([FINNISH, TEXT, GERMAN, FINNISH, GERMAN]))
+    paragraphs = result.stdout.strip().split("\n\n")
+    assert " I " in paragraphs[1]
+    assert paragraphs[2] == paragraphs[4] == GERMAN
+    assert paragraphs[3].startswith("Hyvää")
+    assert result.stderr.count("German") == 1
+
+
 def test_a_language_without_a_model_is_left_as_it_is_until_another_comes(cli):
     text = " ".join([GERMAN] * 3 + [TEXT] * 6)
     result = cli("stream", "--fast", input=text)

@@ -217,5 +217,5 @@ def test_without_the_extra_the_message_says_what_to_install(causal_folder):
     arguments = [sys.executable, "-c", program, "stream", "--model", causal_folder()]
     result = subprocess.run(arguments, input="hello", capture_output=True, text=True, check=False)
     assert result.returncode == 2
-    assert 'pip install "batchpunct[llm]"' in result.stderr
+    assert "pip install '.[llm]'" in result.stderr
     assert "Traceback" not in result.stderr

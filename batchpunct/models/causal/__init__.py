@@ -5,4 +5,6 @@ from importlib.util import find_spec
 from batchpunct.errors import ModelError
 
 if not all(map(find_spec, ("torch", "transformers", "peft"))):
-    raise ModelError('a causal language model needs the llm extra: pip install "batchpunct[llm]"')
+    raise ModelError(
+        "a causal language model needs the llm extra; in batchpunct's folder: pip install '.[llm]'"
+    )

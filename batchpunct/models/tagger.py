@@ -1,6 +1,7 @@
 """Our own ONNX taggers: a transformer over pieces, and a recurrent network over words."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, Final
 
@@ -20,18 +21,30 @@ from batchpunct.text.windows import Windowing, plan_windows
 
 # Positions in one call: enough to reuse the weights, few enough to stay in the cache.
 _BATCH_PIECES: Final = 256
-_BATCH_WORDS: Final = 800
+_BATCH_WORDS: Final = 1200
 
 
 def open_session(path: Path) -> Any:
     """A single-threaded session: processes share the cores better than threads do."""
+    return _session(path, widen=_int8_sums_overflow())
+
+
+@cache
+def _int8_sums_overflow() -> bool:
+    """They do on x86 CPUs without VNNI. The probe is one MatMulInteger node on two 16 x 16 inputs."""
+    session = _session(Path(__file__).with_name("int8_product.onnx"), widen=False)
+    extremes = {"a": np.full((16, 16), 255, np.uint8), "b": np.full((16, 16), 127, np.int8)}
+    return bool(session.run(None, extremes)[0][0, 0] != 16 * 255 * 127)
+
+
+def _session(path: Path, *, widen: bool) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     # Windows differ in shape, so a plan kept for each would only grow.
     options.enable_mem_pattern = False
-    # Without it, int8 sums overflow on x86 CPUs that lack VNNI.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    # The runtime's cure for overflow nearly halves the speed, also where nothing would overflow.
+    options.add_session_config_entry("session.x64quantprecision", str(int(widen)))
     try:
         return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
     except Exception as error:  # onnxruntime's errors share no narrower base

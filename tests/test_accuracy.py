@@ -43,8 +43,9 @@ def documents(path):
 
 
 def test_finished_documents_come_back_as_they_were(corpus):
-    texts = [text for path in sorted((corpus / "en" / "test").iterdir()) for text in documents(path)]
-    texts = [text for text in texts if text != text.lower()]
+    # The corpus's notes list the three older IWSLT sets as lowercase.
+    cased = [path for path in (corpus / "en" / "test").iterdir() if not path.match("iwslt201[12]_*")]
+    texts = [text for path in sorted(cased) for text in documents(path)]
     pairs = list(zip(texts, Punctuator("en").punctuate_many(texts), strict=True))
     changed = [old != new for pair in pairs for old, new in zip(*map(str.split, pair), strict=True)]
     print(sum(old == new for old, new in pairs), "of", len(pairs), "whole;", sum(changed), "of", len(changed))

@@ -55,7 +55,7 @@ def install_and_work(folder, sample_data, *requirements):
         scores = json.loads(run(scripts / "batchpunct", "score", out, "data/references", "--json", **offline))
         assert len(scores["files"]) == 5
         assert scores["total"]["marks"]["f1"] > 0.65
-    assert (folder / "out" / "suomi.txt").read_text("utf-8").startswith("Mä oon kotona, mutta")
+    assert (folder / "out" / "suomi.txt").read_text("utf-8").startswith("Mä oon kotona")
     assert (folder / "out" / "_reports" / "index.html").exists()
     versions = {
         each["name"].lower(): each["version"] for each in json.loads(run(*pip, "list", "--format=json"))

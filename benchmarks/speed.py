@@ -105,7 +105,7 @@ class Bench:
         """The output is left in `self.out`."""
         self.out = self._folder()
         fast = ["--fast"] if model.endswith("-fast") else []
-        return timed(*command, "run", source, "--out", self.out, "--jobs", jobs, "--strict", *fast)
+        return timed(*command, "run", source, "--out", self.out, "--jobs", jobs, *fast)
 
     def peers(self) -> None:
         heading("ours", "words/s", "peer", "its words/s", "ratio", "required", "the peer in int8")

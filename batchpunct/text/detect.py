@@ -131,7 +131,10 @@ def detect(
     share = _SETTLING_ENGLISH_VOTES if leader == "en" and total > _LONG_TEXT else _SETTLING_VOTES
     if most >= total * share and most - runner_up >= max(lead, most / 4):
         return leader
-    return _weigh([word for word in words if _votes(word) & _IN_LATIN_LETTERS], expected, letter_scores)
+    found = _weigh([word for word in words if _votes(word) & _IN_LATIN_LETTERS], expected, letter_scores)
+    # Among thousands of short records, some run of names or jargon always spells like a rare language.
+    by_letters_alone = found not in _CODES and all(map(str.isascii, words))
+    return expected if is_record and total <= _LONG_TEXT and by_letters_alone else found
 
 
 def _weigh(words: Sequence[str], expected: str, letter_scores: LetterScores) -> str:

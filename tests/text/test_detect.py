@@ -162,3 +162,12 @@ def test_declared_languages(label, code):
 )
 def test_languages_in_names(name, code):
     assert language_in_name(name) == code
+
+
+def test_a_short_record_does_not_leave_its_file_for_its_spelling_alone():
+    def letters(text):
+        return {"br": 0.0} | dict.fromkeys(COMMON_WORDS, -1000.0)
+
+    words = ["kernel", "daemon", "gzip", "hash", "buffer", "token"]
+    assert detect(words, "en", letters, is_record=True) == "en"
+    assert detect(words, "en", letters) == "br"

@@ -161,7 +161,12 @@ class Bench:
                     sys.exit(f"two jobs wrote other bytes for {way}")
             yield way, len(given), seconds, gain
         text = inputs.save("txt", fewer, self._folder()) / "0.txt"
-        yield "`run -`", len(fewer), timed(*_COMMAND, "run", "-", "--model", model, stdin=text)[0], ""
+        yield (
+            "`run -`",
+            len(fewer),
+            timed(*_COMMAND, "run", "-", "--model", model, "--jobs", 1, stdin=text)[0],
+            "",
+        )
         text.write_bytes("\n".join(str(each["text"]) for each in inputs.records(fewer)).encode())
         yield "`punctuate_many`", len(fewer), timed(sys.executable, "-c", _MANY, model, stdin=text)[0], ""
 

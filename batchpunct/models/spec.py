@@ -13,6 +13,11 @@ from batchpunct.text.labels import CASE_NAMES, MARK_NAMES
 FORMAT_VERSION: Final = 1
 
 
+def refuse_later_format(folder: Path, version: object) -> None:
+    if isinstance(version, int | float) and version > FORMAT_VERSION:
+        raise ModelError(f"{folder / SPEC_FILE} has format version {version}; upgrade batchpunct to read it")
+
+
 @dataclass(frozen=True)
 class ModelSpec:
     # "pieces": our transformer. "words": our word-level network.
@@ -43,9 +48,7 @@ class ModelSpec:
         path = folder / SPEC_FILE
         try:
             fields = json.loads(path.read_bytes())
-            version = fields.pop("format_version")
-            if version > FORMAT_VERSION:
-                raise ModelError(f"{path} has format version {version}; upgrade batchpunct to read it")
+            refuse_later_format(folder, fields.pop("format_version"))
             return cls(**fields)
         except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
             raise ModelError(f"{path} is not a model description: {error}") from error

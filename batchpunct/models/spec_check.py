@@ -7,7 +7,7 @@ from typing import Any
 
 from batchpunct.errors import ModelError
 from batchpunct.models.files import SPEC_FILE
-from batchpunct.models.spec import FORMAT_VERSION, ModelSpec
+from batchpunct.models.spec import ModelSpec, refuse_later_format
 from batchpunct.text.labels import CASE_NAMES, MARK_NAMES
 from batchpunct.text.languages import NORMALISERS
 
@@ -89,9 +89,7 @@ def check_fields(
 
 
 def checked_spec(folder: Path, fields: Mapping[str, Any]) -> ModelSpec:
-    version = fields.get("format_version")
-    if is_number(version) and fields["format_version"] > FORMAT_VERSION:
-        raise ModelError(f"{folder / SPEC_FILE} has format version {version}; upgrade batchpunct to read it")
+    refuse_later_format(folder, fields.get("format_version"))
     check_fields(folder, fields, _FIELDS)
     spec = ModelSpec(**{key: value for key, value in fields.items() if key != "format_version"})
     if spec.overlap >= spec.window:

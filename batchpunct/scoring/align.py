@@ -105,6 +105,8 @@ class Carried(NamedTuple):
     cases: Labels
     # Whether the reference has this very word. The case of any other word is a guess.
     same: Flags
+    # The reference's word that it is paired with, or -1.
+    partners: Indices
 
 
 def carry_labels(hyp: Speech, ref: Speech) -> Carried:
@@ -118,10 +120,12 @@ def carry_labels(hyp: Speech, ref: Speech) -> Carried:
     follows = pairs.ref.gaps >= 0
     np.maximum.at(strengths, pairs.ref.gaps[follows], _STRENGTH[ref.marks[pairs.ref.alone[follows]]])
     last_before_next = np.append(pairs.hyp.paired, len(hyp))[1:] - 1
-    carried = Carried(np.zeros(len(hyp), np.uint8), np.zeros(len(hyp), np.uint8), np.zeros(len(hyp), bool))
+    marks, cases = np.zeros((2, len(hyp)), np.uint8)
+    carried = Carried(marks, cases, np.zeros(len(hyp), np.bool_), np.full(len(hyp), -1))
     carried.marks[np.where(pairs.same, pairs.hyp.paired, last_before_next)] = _BY_STRENGTH[strengths]
     carried.cases[pairs.hyp.paired] = ref.cases[pairs.ref.paired]
     carried.same[pairs.hyp.paired] = pairs.same
+    carried.partners[pairs.hyp.paired] = pairs.ref.paired
     return carried
 
 

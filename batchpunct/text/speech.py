@@ -22,6 +22,7 @@ class Speech:
     token_bounds: list[int]
     # One entry a word.
     words: list[Word]
+    bare: list[str]
     positions: Indices
     codes: NDArray[np.uint16]
     marks: Labels
@@ -55,6 +56,7 @@ class Speech:
             tokens=tokens,
             token_bounds=token_bounds.tolist(),
             words=words,
+            bare=list(map(attrgetter("bare"), words)),
             positions=positions,
             codes=codes,
             marks=marks,
@@ -67,10 +69,6 @@ class Speech:
 
     def __len__(self) -> int:
         return len(self.words)
-
-    @property
-    def bare(self) -> list[str]:
-        return list(map(attrgetter("bare"), self.words))
 
     @property
     def cases(self) -> Labels:

@@ -16,6 +16,7 @@ from batchpunct.models.files import CARD_FILE, SPEC_FILE
 from batchpunct.models.locate import locate_model
 from batchpunct.models.lookahead import load_lookahead
 from batchpunct.models.spec import ModelSpec
+from batchpunct.text.cutting import excerpt
 from batchpunct.text.passage import Passage
 from batchpunct.text.speech import Speech
 from batchpunct.training.lookahead_fit import Fit, fit_weights, read_terms
@@ -120,7 +121,7 @@ def _load(name: str | Path, out: Path, lookahead: int | None) -> tuple[Path, Loo
 def _split(passages: Sequence[Passage], words: float) -> tuple[list[Passage], list[Passage]]:
     """Pieces from all over the text that hold about so many words, and the pieces that are left."""
     pieces = [
-        _piece(passage.tokens, start)
+        _piece(passage, start)
         for passage in passages
         for start in range(0, len(passage.tokens), _PIECE_WORDS)
     ]
@@ -136,10 +137,10 @@ def _split(passages: Sequence[Passage], words: float) -> tuple[list[Passage], li
     return sample, [pieces[index] for index in np.sort(order[cut:end])]
 
 
-def _piece(tokens: list[str], start: int) -> Passage:
+def _piece(passage: Passage, start: int) -> Passage:
     """A word of margin says that a cut is no start or end."""
-    end = min(start + _PIECE_WORDS, len(tokens))
-    return Passage(tokens[start:end], margin_before=int(start > 0), margin_after=int(end < len(tokens)))
+    end = start + _PIECE_WORDS
+    return excerpt(passage, start, end, int(start > 0), int(end < len(passage.tokens)))
 
 
 def _write(model: LookaheadModel, fit: Fit, out: Path, state: str) -> ModelSpec:

@@ -15,7 +15,7 @@ from batchpunct.errors import InputError, NotATranscriptError, UsageError
 from batchpunct.formats import read_passages
 from batchpunct.formats.base import ReadOptions
 from batchpunct.models.files import SPEC_FILE, TOKENIZER_FILE
-from batchpunct.scoring.align import align, carry_labels
+from batchpunct.scoring.align import carry_labels
 from batchpunct.text.cutting import excerpt, extend
 from batchpunct.text.labels import ENDS_SENTENCE, LOWER
 from batchpunct.text.passage import Passage
@@ -190,10 +190,7 @@ def _carried(
             f"{path}: the recogniser's text of that name has few of its words; is it another recording?"
         )
     labelled = label(heard, carried.marks, carried.cases, marks)
-    pairs, hidden = align(heard.bare, reference.bare), np.zeros(len(heard), np.bool_)
-    hidden[pairs.hyp.paired] = np.isin(
-        np.searchsorted(reference.bounds, pairs.ref.paired, "right") - 1, list(unseen)
-    )
+    hidden = np.isin(np.searchsorted(reference.bounds, carried.partners, "right") - 1, list(unseen))
     labelled.marks[hidden] = UNKNOWN
     # What a name was misheard as need not be a name.
     labelled.cases[hidden | ~carried.same & (carried.cases != LOWER)] = UNKNOWN

@@ -91,7 +91,7 @@ def test_no_pair_and_no_gap_crosses_a_cut():
     ],
 )
 def test_labels_are_carried_over_to_the_words_heard(hyp, ref, expected):
-    marks, cases, same = carry_labels(Speech.of([Passage(hyp.split())]), Speech.of([Passage(ref.split())]))
+    marks, cases, same, _ = carry_labels(Speech.of([Passage(hyp.split())]), Speech.of([Passage(ref.split())]))
     words = zip(hyp.split(), marks, cases, strict=True)
     assert (
         " ".join((word.title() if case else word) + MARK_TEXT[mark] for word, mark, case in words) == expected

@@ -21,7 +21,8 @@ from batchpunct.text.windows import Windowing, plan_windows
 
 # Positions in one call: enough to reuse the weights, few enough to stay in the cache.
 _BATCH_PIECES: Final = 256
-_BATCH_WORDS: Final = 1200
+# Six full windows: the runtime's int8 kernel takes six rows at a time, and an LSTM has one a window.
+_BATCH_WORDS: Final = 900
 
 
 def open_session(path: Path) -> Any:

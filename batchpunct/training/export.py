@@ -162,12 +162,10 @@ def _lstm(graph: Graph, layer: int, states: str, first_state: str, first_cell: s
         return graph.op("LSTM", states, *weights, biases, "", first_state, first_cell, **attributes)
     weights, scales = [], list[str]()
     for name, matrix in stored.items():
-        values, scale = quantised(matrix, axis=1)
+        # One scale a direction: the runtime applies one a column afresh at each step, for a twentieth more.
+        values, scale = quantised(matrix, axis=(1, 2))
         weights.append(graph.constant(values, name))
-        scales += (
-            graph.constant(scale[:, 0], f"{name}/scale"),
-            graph.constant(np.zeros((2, 4 * units), np.int8)),
-        )
+        scales += graph.constant(scale.ravel(), f"{name}/scale"), graph.constant(np.zeros(2, np.int8))
     inputs = states, *weights, biases, "", first_state, first_cell, "", *scales
     return graph.op("DynamicQuantizeLSTM", *inputs, **attributes, domain=RUNTIME)
 

@@ -22,7 +22,7 @@ Ranges = Mapping[str, Floats]
 _SMOOTHING: Final = 0.6
 
 
-def quantised(weights: Floats, axis: int) -> tuple[np.ndarray, Floats]:
+def quantised(weights: Floats, axis: int | tuple[int, ...]) -> tuple[np.ndarray, Floats]:
     """int8 values, and the scale that those along `axis` share."""
     scale = np.maximum(np.abs(weights).max(axis=axis, keepdims=True), 1e-12) / 127
     return np.rint(weights / scale).astype(np.int8), scale
@@ -35,7 +35,7 @@ def read_weights(path: Path) -> dict[str, Floats]:
     for name, values in stored.items():
         if f"{name}/scale" in stored:
             scale = stored[f"{name}/scale"]
-            values = values * (scale[:, None] if values.ndim == 3 else scale)
+            values = values * (scale.reshape(len(scale), 1, -1) if values.ndim == 3 else scale)
         weights[name] = values * stored[f"{name}/smooth"][:, None] if f"{name}/smooth" in stored else values
     return weights
 

@@ -96,6 +96,13 @@ def test_a_bundled_model_is_taken_over_whole(cli, sample_data, tmp_path, base):
     assert new == pytest.approx(old, abs=0.08)
 
 
+def test_a_folder_of_format_1_runs_and_can_be_trained_on(train, toy_file, toy_text, tmp_path):
+    released = Path(__file__).with_name("version_1")
+    assert restores(released, toy_text(20, seed=1))
+    assert train(toy_file, "--base", released, recipe="[student]\nrate = 1e-9", minutes=0.05).exit_code == 0
+    assert restores(tmp_path / "model", toy_text(20, seed=1))
+
+
 def test_labels_are_carried_over_to_a_recognisers_words(train, toy_file, toy_text, tmp_path):
     def misheard(text):
         return " ".join({"ko": "goh"}.get(word, word) for word in map(strip, text.split()))

@@ -89,7 +89,7 @@ class Peer:
     def named(cls, name: str, int8: bool) -> "Peer":
         graph = Graph({}, None)
         if name == EDGE:
-            return cls(graph, _edge(graph), (1, 4, 8, 16, 32))
+            return cls(graph, _edge(graph), (1, 4, 6, 8, 12, 16, 24))
         return cls(graph, _transformer(graph, *TRANSFORMERS[name], int8), (1, 2, 4))
 
     def speed(self, seconds: float = 2) -> float:

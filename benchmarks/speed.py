@@ -8,30 +8,28 @@ import itertools
 import random
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import inputs
 import onnx
+from clock import Timed, in_turns
 from peers import EDGE, Peer, int8_peak
 
 from batchpunct.models.locate import BUNDLED
 
 # Enough for half a minute or more on a current core.
 WORDS = {"en": 110_000, "en-fast": 2_400_000, "fi": 1_300_000, "la": 1_300_000}
-# Ours, the peer, whether it is int8, and the ratio that is required.
-RACES = (
-    ("en", "BERT-base", False, 3),
-    ("en", "FullStop", False, 10),
-    ("en-fast", "punctuators", False, 12),
-    ("en-fast", EDGE, True, 2),
-    ("fi", "Mateli-punct", True, 2),
-    ("la", "BERT-base", True, 10),
-)
+# For each of ours: the peer, whether it is int8, and the ratio that is required.
+RIVALS = {
+    "en": (("BERT-base", False, 3), ("FullStop", False, 10)),
+    "en-fast": (("punctuators", False, 12), (EDGE, True, 2)),
+    "fi": (("Mateli-punct", True, 2),),
+    "la": (("BERT-base", True, 10),),
+}
+_PEER_TURN_SECONDS = 0.3
 SPREAD = ("txt", "JSONL", "Parquet", "100-word files")
 _COMMAND = (sys.executable, "-m", "batchpunct")
 _MANY = """
@@ -46,9 +44,9 @@ from batchpunct.cli import main
 from batchpunct.models import tagger
 totals, run = [0, 0], tagger._Tagger._run
 def clocked(self, ids, gaps):
-    began = time.perf_counter()
+    began = time.process_time()
     result = run(self, ids, gaps)
-    totals[:] = totals[0] + time.perf_counter() - began, totals[1] + gaps.size
+    totals[:] = totals[0] + time.process_time() - began, totals[1] + gaps.size
     return result
 tagger._Tagger._run = clocked
 atexit.register(lambda: print(*totals))
@@ -71,15 +69,6 @@ def heading(*cells: str) -> None:
     print("|---" * len(cells) + "|")
 
 
-def timed(*command: object, stdin: Path | None = None) -> tuple[float, bytes]:
-    """Seconds from the start of a process to its exit, and what it printed."""
-    given, began = stdin and stdin.read_bytes(), time.perf_counter()
-    done = subprocess.run(list(map(str, command)), input=given, capture_output=True, check=False)
-    if done.returncode:
-        sys.exit(done.stderr.decode())
-    return time.perf_counter() - began, done.stdout
-
-
 def multiply_adds(model: str) -> int:
     """In the int8 products of one position."""
     weights = onnx.load(BUNDLED / model / "model.onnx").graph.initializer
@@ -99,41 +88,37 @@ class Bench:
     def _folder(self) -> Path:
         return self._scratch / str(next(self._numbers))
 
-    def _run(
-        self, source: Path, model: str, jobs: int = 1, command: tuple[str, ...] = _COMMAND
-    ) -> tuple[float, bytes]:
-        """The output is left in `self.out`."""
+    def _command(self, source: Path, model: str, jobs: int = 1, program: tuple[str, ...] = _COMMAND) -> Timed:
+        """The output will be in `self.out`."""
         self.out = self._folder()
         fast = ["--fast"] if model.endswith("-fast") else []
-        return timed(*command, "run", source, "--out", self.out, "--jobs", jobs, *fast)
+        return Timed(*program, "run", source, "--out", self.out, "--jobs", jobs, *fast)
+
+    def _seconds(self, source: Path, model: str) -> float:
+        return self._command(source, model).run().seconds
 
     def peers(self) -> None:
         heading("ours", "words/s", "peer", "its words/s", "ratio", "required", "the peer in int8")
-        peak, inside = int8_peak(), {}
-        for model, races in itertools.groupby(RACES, lambda race: race[0]):
-            rivals = [(race, Peer.named(race[1], race[2])) for race in races]
-            words = self._words(model)
-            source = inputs.save("txt", words, self._folder())
-            before = [peer.speed() for _, peer in rivals]
-            seconds, printed = self._run(source, model, command=(sys.executable, "-c", _CLOCKED))
-            inside[model] = seconds, *map(float, printed.split())
-            for ((_, name, int8, required), peer), earlier in zip(rivals, before, strict=True):
-                ours, theirs = len(words) / seconds, (earlier + peer.speed()) / 2
-                reduced = theirs if int8 else Peer.named(name, int8=True).speed()
-                precision = "int8" if int8 else "fp32"
-                row(
-                    f"`{model}`",
-                    ours,
-                    f"{name}, {precision}",
-                    theirs,
-                    f"{ours / theirs:.1f}x",
-                    f"{required}x",
-                    reduced,
-                )
+        peak = int8_peak()
+        runs = {model: self._race(model, rivals) for model, rivals in RIVALS.items()}
         heading("model", "seconds", "outside the network", f"of the int8 peak, {2 * peak / 1e9:.0f} GOPS")
-        for model, (seconds, network, positions) in inside.items():
+        for model, run in runs.items():
+            network, positions = map(float, run.printed.split())
             reached = positions * multiply_adds(model) / network / peak
-            row(f"`{model}`", seconds, f"{1 - network / seconds:.0%}", f"{reached:.0%}")
+            row(f"`{model}`", run.seconds, f"{1 - network / run.seconds:.0%}", f"{reached:.0%}")
+
+    def _race(self, model: str, rivals: tuple[tuple[str, bool, int], ...]) -> Timed:
+        words, peers = self._words(model), [Peer.named(name, int8) for name, int8, _ in rivals]
+        source, laps = inputs.save("txt", words, self._folder()), list[list[float]]()
+        run = self._command(source, model, program=(sys.executable, "-c", _CLOCKED))
+        in_turns([(run, 1)], lambda: laps.append([peer.speed(_PEER_TURN_SECONDS) for peer in peers]))
+        ours = len(words) / run.seconds
+        for (name, int8, required), speeds in zip(rivals, zip(*laps, strict=True), strict=True):
+            theirs = statistics.mean(speeds)
+            reduced = theirs if int8 else Peer.named(name, int8=True).speed()
+            peer = f"{name}, {'int8' if int8 else 'fp32'}"
+            row(f"`{model}`", ours, peer, theirs, f"{ours / theirs:.2f}x", f"{required}x", reduced)
+        return run
 
     def ways(self) -> None:
         for model in "en", "en-fast":
@@ -151,37 +136,37 @@ class Bench:
         for way in inputs.WAYS:
             given = words if way in SPREAD else fewer
             source = inputs.save(way, given, self._folder())
-            seconds, gain = self._run(source, model)[0], ""
-            if way in SPREAD:
-                alone = self.out
-                gain = f"{seconds / self._run(source, model, jobs=2)[0]:.2f}x"
-                if any(
-                    path.read_bytes() != (self.out / path.name).read_bytes() for path in alone.glob("[0-9]*")
-                ):
-                    sys.exit(f"two jobs wrote other bytes for {way}")
+            seconds, gain = self._jobs(source, model) if way in SPREAD else (self._seconds(source, model), "")
             yield way, len(given), seconds, gain
         text = inputs.save("txt", fewer, self._folder()) / "0.txt"
-        yield (
-            "`run -`",
-            len(fewer),
-            timed(*_COMMAND, "run", "-", "--model", model, "--jobs", 1, stdin=text)[0],
-            "",
-        )
+        run = Timed(*_COMMAND, "run", "-", "--model", model, "--jobs", 1, stdin=text).run()
+        yield "`run -`", len(fewer), run.seconds, ""
         text.write_bytes("\n".join(str(each["text"]) for each in inputs.records(fewer)).encode())
-        yield "`punctuate_many`", len(fewer), timed(sys.executable, "-c", _MANY, model, stdin=text)[0], ""
+        run = Timed(sys.executable, "-c", _MANY, model, stdin=text).run()
+        yield "`punctuate_many`", len(fewer), run.seconds, ""
+
+    def _jobs(self, source: Path, model: str) -> tuple[float, str]:
+        """The seconds of one job, and the gain of two."""
+        one, alone, two = self._command(source, model), self.out, self._command(source, model, jobs=2)
+        in_turns([(one, 1), (two, 2)])
+        if any(path.read_bytes() != (self.out / path.name).read_bytes() for path in alone.glob("[0-9]*")):
+            sys.exit(f"two jobs wrote other bytes for {source}")
+        return one.seconds, f"{one.seconds / two.seconds:.2f}x"
 
     def rest(self) -> None:
         heading("what", "result")
-        row("`--help`", f"{statistics.median(timed(*_COMMAND, '--help')[0] for _ in range(5)):.2f} s")
+        seconds = statistics.median(Timed(*_COMMAND, "--help").run().seconds for _ in range(5))
+        row("`--help`", f"{seconds:.2f} s")
         raw = self._words("en")[:20_000]
         small = inputs.save("txt", raw[:200], self._folder())
         row(
-            "one file of 200 words", f"{statistics.median(self._run(small, 'en')[0] for _ in range(5)):.2f} s"
+            "one file of 200 words",
+            f"{statistics.median(self._seconds(small, 'en') for _ in range(5)):.2f} s",
         )
 
         finished = inputs.finished_words(self._corpus / "en" / "dev", 200_000)
-        done = len(finished) / self._run(inputs.save("txt", finished, self._folder()), "en")[0]
-        bare = len(raw) / self._run(inputs.save("txt", raw, self._folder()), "en")[0]
+        done = len(finished) / self._seconds(inputs.save("txt", finished, self._folder()), "en")
+        bare = len(raw) / self._seconds(inputs.save("txt", raw, self._folder()), "en")
         row("finished text under `en`", f"{done:,.0f} words/s, {done / bare:.0f}x raw text")
 
         reference = inputs.finished_words(self._corpus / "en" / "train", 1_000_000)
@@ -192,8 +177,8 @@ class Bench:
         ]
         ref = inputs.save("txt", reference, self._folder())
         for name, hypothesis in ("equal words", reference), ("15% word errors", misheard):
-            seconds, _ = timed(*_COMMAND, "score", inputs.save("txt", hypothesis, self._folder()), ref)
-            row(f"`score`, {name}", f"{len(reference) / seconds:,.0f} words/s")
+            run = Timed(*_COMMAND, "score", inputs.save("txt", hypothesis, self._folder()), ref).run()
+            row(f"`score`, {name}", f"{len(reference) / run.seconds:,.0f} words/s")
 
 
 def main() -> None:

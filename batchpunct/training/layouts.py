@@ -20,8 +20,8 @@ _PAUSE_SHARES: Final = (
 )
 _BUCKET_MIDDLES = np.convolve([0, *PAUSE_EDGES, 2], [0.5, 0.5], "valid").astype(np.float32)
 
-_PLAIN, _PAUSES, _NO_SILENCE, _CUT_BY_HAND, _WRAPPED, _WORD_A_CUE, _SEGMENTS, _REAL = range(8)
-_SHARES: Final = (0.57, 0.12, 0.02, 0.11, 0.12, 0.01, 0.05)
+_PLAIN, _PAUSES, _FEW_PAUSES, _NO_SILENCE, _CUT_BY_HAND, _WRAPPED, _WORD_A_CUE, _SEGMENTS, _REAL = range(9)
+_SHARES: Final = (0.5, 0.1, 0.14, 0.01, 0.1, 0.1, 0.01, 0.04)
 _REAL_SHARE: Final = 0.6
 
 
@@ -62,8 +62,13 @@ def lay_out(labels: Labelled, letters: Indices, random: np.random.Generator) -> 
     between_cues = np.select([cue_times < 0.3, cue_times < 0.65], [spoken, 0], np.nan)
     # Automatic captions wrap anywhere, and time each word.
     word_times = (layout == _PAUSES) | (layout == _WRAPPED) & ~in_lines & (per_window() < 0.3)
+    # Aligners stretch words over short silences. One that is left is long, or another speaker begins.
+    new_speaker = labels.ends_turn | ENDS_SENTENCE[marks] & (dice < per_window(0, 0.3))
+    between_segments = np.where(new_speaker, random.lognormal(-0.9, 1, shape), spoken * silent)
     pauses = np.select(
-        [word_times, layout == _NO_SILENCE, breaks == CUE_BREAK], [spoken, 0, between_cues], np.nan
+        [word_times, layout == _FEW_PAUSES, layout == _NO_SILENCE, breaks == CUE_BREAK],
+        [spoken, between_segments, 0, between_cues],
+        np.nan,
     )
     real = layout == _REAL
     pauses = np.where(real, labels.pauses, pauses)

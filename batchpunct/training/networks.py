@@ -1,5 +1,6 @@
 """The two networks. Each gives, by position, logits for the marks and then for the cases."""
 
+import math
 from typing import Final
 
 import torch
@@ -54,10 +55,18 @@ class EncoderLayer(nn.Module):
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         query, key, value = self.attend(states).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        attended = functional.scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2)
+        attended = _attention(query, key, value, mask).transpose(1, 2).flatten(2)
         states = self.mix_norm(states + self.dropout(self.mix(attended)))
         expanded = functional.gelu(self.expand(states))
         return self.norm(states + self.dropout(self.contract(expanded)))  # type: ignore[no-any-return]
+
+
+def _attention(query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
+    if query.is_cuda:
+        return functional.scaled_dot_product_attention(query, key, value, mask)
+    # On windows as short as ours, torch's fused kernel for CPUs takes two to four times as long.
+    scores = query / math.sqrt(query.shape[-1]) @ key.mT
+    return scores.masked_fill(~mask, -math.inf).softmax(-1) @ value
 
 
 class PieceNetwork(nn.Module):

@@ -1,5 +1,6 @@
 """Live use: words in one at a time, and text out as soon as it is settled."""
 
+import re
 from collections import deque
 from dataclasses import dataclass
 from itertools import islice
@@ -11,9 +12,9 @@ from batchpunct.errors import UsageError
 from batchpunct.models.base import Model
 from batchpunct.text.decide import Rules, apply
 from batchpunct.text.labels import CAPITALISED, ENDS_SENTENCE, LOWER, NONE, Flags, Labels, Probabilities
+from batchpunct.text.live_markup import LiveMarkup
 from batchpunct.text.missing import Missing
 from batchpunct.text.passage import Passage
-from batchpunct.text.scan import scan_text
 from batchpunct.text.speech import Speech
 from batchpunct.text.windows import Windowing
 from batchpunct.text.words import strip
@@ -24,14 +25,22 @@ _JUDGED_TOKENS: Final = 128
 _FIRST_SENTENCE_WORDS: Final = 48
 # Input with less than this share of the expected marks is raw, whatever stray ones it has.
 _STRAY_MARKS: Final = 0.25
+# Markup is no lookahead, but a feed of nothing else must still come out.
+_MOST_HELD_MARKUP: Final = 32
+_SPACED_TOKENS = re.compile(r"(\s*+)(\S*+)")
 
 
 @dataclass(slots=True)
 class _Token:
-    # As it came; empty for markup such as `[music]`, which is written but not read.
+    given: str
+    # Empty for markup such as `[music]`, which is written but not read.
     heard: str
     written: str
     pause_after: float | None = None
+    # What is written before it.
+    space: str = " "
+    # Whether a flush or a new speaker has ended the sentence after it.
+    closed: bool = False
     # What was decided when it was committed.
     mark: int = NONE
     bare: bool = False
@@ -60,34 +69,63 @@ class Stream:
         self._past: deque[_Token] = deque(maxlen=max(context, _JUDGED_TOKENS))
         self._held: list[_Token] = []
         self._committed = 0
-        self._closed = True
+        self._markup = LiveMarkup()
 
     def push(self, word: str, pause_before: float | None = None) -> str:
         """Add a word, or several with spaces between, and return the text that is newly committed.
 
-        `pause_before` is the silence since the last word, in seconds; None is unknown.
+        `pause_before` is the silence since the last word, in seconds; None is unknown. After a line end
+        in `word`, a time or a speaker's label may follow.
         """
         if not isinstance(word, str):
             raise UsageError(f"a word must be a str, not {type(word).__name__}")
         self._set_pause(pause_before)
         text = ""
-        for token in word.split():
-            heard = token if token.isalpha() or _is_speech(token) else ""
-            if self._redo and heard:
-                heard = token = strip(token)
+        for space, token in _SPACED_TOKENS.findall(word):
+            if "\n" in space or "\r" in space:
+                self._markup.open_line()
             if token:
-                self._held.append(_Token(heard, token))
-                self._closed = False
-            if len(self._held) >= self._lookahead + self._every:
-                text += self._commit(self._every, closes=False)
+                text += self._hold(token) + self._commit_due()
         return text
 
     def flush(self, pause_after: float | None = None) -> str:
         """End the sentence and return the rest of the text. More words may follow."""
         self._set_pause(pause_after)
-        if self._closed:
+        self._markup.open_line()
+        return self._close()
+
+    def _hold(self, token: str) -> str:
+        """Gives the end of the sentence, if the token shows that another speaker has begun."""
+        markup, opens_turn = self._markup.read(token)
+        if not markup:
+            if heard := strip(token) if self._redo else token:
+                self._held.append(_Token(token, heard, heard))
             return ""
-        self._closed = True
+        self._held.append(_Token(token, "", token))
+        head = self._held[-markup:]
+        for each in head:
+            each.heard, each.written = "", each.given
+        # With little lookahead, a name may be partly out before its colon comes.
+        if not opens_turn or len(head) < markup:
+            return ""
+        del self._held[-markup:]
+        text = self._close()
+        head[0].space, self._held = "\n", head
+        return text
+
+    def _commit_due(self) -> str:
+        spoken = [index for index, token in enumerate(self._held) if token.heard]
+        if len(spoken) >= self._lookahead + self._every:
+            return self._commit(spoken[self._every - 1] + 1, closes=False)
+        if len(self._held) - len(spoken) > _MOST_HELD_MARKUP:
+            return self._commit(len(self._held), closes=False)
+        return ""
+
+    def _close(self) -> str:
+        tokens = self._held or self._past
+        if not tokens or tokens[-1].closed:
+            return ""
+        tokens[-1].closed = True
         if self._held:
             return self._commit(len(self._held), closes=True)
         # Without lookahead the last word is out already, but a closing mark can still follow it.
@@ -113,7 +151,7 @@ class Stream:
     def _commit(self, count: int, closes: bool) -> str:
         self._decide(count, closes)
         done, self._held = self._held[:count], self._held[count:]
-        text = " " * (self._committed > 0) + " ".join(token.written for token in done)
+        text = "".join(token.space + token.written for token in done)[not self._committed :]
         self._past.extend(done)
         self._committed += count
         return text
@@ -174,12 +212,6 @@ class Stream:
         # A margin of one word says that an edge is no true start or end.
         speech.owned[0] = 0 if opens else 1, len(speech) - (not closes)
         return speech
-
-
-def _is_speech(token: str) -> bool:
-    return [passage.tokens for passage in scan_text(token).passages] == [[token]] or not token.strip(
-        ",.?!;:…"
-    )
 
 
 def _in_first_cased_sentence(speech: Speech, capitalised: Flags, marks: Labels, cases: Labels) -> bool:

@@ -1,4 +1,5 @@
 import gc
+import re
 import sys
 from itertools import cycle, islice
 
@@ -118,6 +119,39 @@ def test_a_stray_mark_does_not_make_raw_text_finished():
 def test_redo_drops_what_is_there():
     punctuator = Punctuator(WordByWord(), existing="redo")
     assert live(punctuator, ["Well", "We,", "left", "!", "Today"]) == "Well, we left today."
+
+
+@pytest.mark.parametrize("existing", ["keep", "redo"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "so we left [door slams very loudly, twice over] and came back today",
+        "[00:00:00.000 --> 00:00:02.000] are you there\n[00:00:02.000 --> 00:00:04.000] well i am",
+        "Ann Lee: are you here\nBob T. Smith: well yes\n>> good",
+        "00:01 Ann: hello\n00:03 Bob: hi {laughs a lot} at 12:30 then",
+    ],
+)
+def test_markup_of_several_tokens_is_left_as_in_whole_text(text, existing):
+    punctuator = Punctuator(WordByWord(), existing=existing)
+    written = live(punctuator, re.findall(r"\s*\S+", text))
+    assert written.split() == punctuator.punctuate(text).split()
+
+
+def test_a_new_speaker_gets_a_new_line_and_a_tag_stays_whole():
+    words = ["Ann: see <font", 'color="red">you', "so soon", "\nBob:", "good\nBob: bye"]
+    assert (
+        live(Punctuator(WordByWord()), words)
+        == 'Ann: See <font color="red">you so soon.\nBob: Good Bob: bye.'
+    )
+
+
+def test_a_stray_bracket_hides_only_a_few_words():
+    assert live(Punctuator(WordByWord()), ["so", "[well", *["tea"] * 20]).endswith("tea, tea, tea.")
+
+
+def test_markup_alone_is_not_held_for_ever(fast):
+    stream = fast.stream()
+    assert "".join(map(stream.push, ["[music]"] * 100)).count("[music]") > 60
 
 
 def test_flush_ends_a_sentence_and_the_stream_goes_on(fast):

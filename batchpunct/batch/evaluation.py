@@ -68,6 +68,7 @@ class Evaluation:
             "overlap": options.overlap,
             "lookahead": options.lookahead,
             "mode": "whole" if self.delays is None else "live",
+            "pace": self.delays and tuple(map(str, self.delays.pace)),
             "times": "yes" if self.times else "no",
             **reading_settings(self.reading),
         }

@@ -1,7 +1,7 @@
 """A live feed's events in, text out: each word goes to a stream of its language's model."""
 
 from collections.abc import Callable
-from typing import Final
+from typing import Final, NamedTuple
 
 from batchpunct.formats.live import Event, Heard, Paragraph, Rest, Unfinished
 from batchpunct.models.identify import identify
@@ -14,12 +14,27 @@ from batchpunct.text.passage import Passage
 _SAMPLE_WORDS: Final = 40
 
 
-class LiveText:
-    """`settings` are those of `Punctuator.stream`. Text has a line for each stretch between flushes."""
+class Pace(NamedTuple):
+    """The settings of `Punctuator.stream`."""
 
-    def __init__(self, router: Router, warn: Callable[[str], None], **settings: int) -> None:
-        self._router, self._warn, self._settings = router, warn, settings
-        self._stream: Stream | None = router.punctuator().stream(**settings)
+    lookahead: int
+    context: int
+    every: int
+
+    @classmethod
+    def of(cls, router: Router, delay: int | None, context: int, every: int) -> "Pace":
+        """For any but a causal model, `--lookahead` stands for the delay."""
+        if delay is None and not router.is_causal:
+            delay = router.options.lookahead
+        return cls(3 if delay is None else delay, context, every)
+
+
+class LiveText:
+    """Text has a line for each stretch between flushes, and for each speaker's turn."""
+
+    def __init__(self, router: Router, warn: Callable[[str], None], pace: Pace) -> None:
+        self._router, self._warn, self._pace = router, warn, pace
+        self._stream: Stream | None = router.punctuator().stream(**pace._asdict())
         self._language = router.language
         # The first words after a flush wait to name it, but no longer than the stream would hold them.
         self._unnamed = router.language is None
@@ -27,6 +42,8 @@ class LiveText:
         self._waiting: list[Heard] = []
         self._sample: list[str] = []
         self._mid_line = False
+        # A stream brings no space before its first word, which may follow another stream's last.
+        self._lead = ""
         # The mark of an unfinished word, which must come after the rest of it.
         self._owed: str | None = None
 
@@ -55,7 +72,7 @@ class LiveText:
         return text
 
     def _place(self, text: str) -> str:
-        text = text if self._mid_line else text.lstrip(" ")
+        text = text if self._mid_line else text.lstrip()
         self._mid_line |= bool(text)
         return text
 
@@ -63,13 +80,13 @@ class LiveText:
         if self._router.language is None:
             self._sample += heard.word.split()
         self._waiting.append(heard)
-        first_commit = self._settings["lookahead"] + self._settings["every"]
+        first_commit = self._pace.lookahead + self._pace.every
         if self._unnamed and len(self._sample) < first_commit:
             return ""
         return self._release()
 
     def _rest(self, pause_after: float | None) -> str:
-        text = self._release() + (self._stream.flush(pause_after) if self._stream else "")
+        text = self._release() + self._flush_stream(pause_after)
         self._unnamed, self._sample = self._router.language is None, []
         return text
 
@@ -81,9 +98,17 @@ class LiveText:
         for word, pause in waiting:
             if self._stream is None:
                 text += "".join(" " + each for each in word.split())
-            elif piece := self._stream.push(word, pause):
-                text += " " + piece.lstrip(" ")
+            else:
+                text += self._spaced(self._stream.push(word, pause))
         return text
+
+    def _flush_stream(self, pause_after: float | None) -> str:
+        return self._spaced(self._stream.flush(pause_after)) if self._stream else ""
+
+    def _spaced(self, piece: str) -> str:
+        if piece:
+            piece, self._lead = self._lead + piece, ""
+        return piece
 
     def _follow_language(self) -> str:
         words = spoken_words([Passage(self._sample)])
@@ -95,10 +120,10 @@ class LiveText:
         self._language = identify(words, before or "en", is_record=True)
         if before and router.fingerprint(before) == router.fingerprint(self._language):
             return ""
-        text = self._stream.flush() if self._stream else ""
-        self._stream = None
+        text = self._flush_stream(None)
+        self._stream, self._lead = None, " "
         if router.serves(self._language):
-            self._stream = router.punctuator(self._language).stream(**self._settings)
+            self._stream = router.punctuator(self._language).stream(**self._pace._asdict())
         elif self._language not in self._warned:
             self._warned.add(self._language)
             self._warn(f"Left as it is: {skip_reason(self._language)}")

@@ -9,6 +9,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from batchpunct.batch.live import Pace
 from batchpunct.formats.base import Span
 from batchpunct.formats.timing import time_each
 from batchpunct.router import Restored, Router
@@ -21,6 +22,7 @@ from batchpunct.text.speech import Speech
 class Delays:
     """For each word, how much more was said before it was committed. The model's own time is not counted."""
 
+    pace: Pace
     words: "array[float]" = field(default_factory=lambda: array("d"))
     seconds: "array[float]" = field(default_factory=lambda: array("d"))
 
@@ -49,7 +51,9 @@ def replay(
             times = [spans.popleft() for _ in passage.tokens]
             speech = Speech.of([passage])
             if code and speech and router.serves(code):
-                tokens.append(_feed(router.punctuator(code).stream(), speech, times, delays))
+                tokens.append(
+                    _feed(router.punctuator(code).stream(**delays.pace._asdict()), speech, times, delays)
+                )
                 served[code] += len(speech)
             else:
                 tokens.append(passage.tokens)

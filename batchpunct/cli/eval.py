@@ -1,11 +1,11 @@
 """`batchpunct eval`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from batchpunct.cli.options import model_options, read_options
+from batchpunct.cli.options import model_options, pace_options, read_options
 from batchpunct.cli.terminal import examples
 from batchpunct.errors import UsageError
 from batchpunct.formats.base import ReadOptions
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 @click.option("--no-times", is_flag=True, help="Hide pauses, cue ends and line ends from the model.")
 @click.option("--json", "as_json", is_flag=True, help="Print every score of every file as JSON.")
 @model_options
+@pace_options
 @read_options
 def command(
     refs: tuple[Path, ...],
@@ -44,6 +45,7 @@ def command(
     no_times: bool,
     as_json: bool,
     models: "ModelOptions",
+    pace: dict[str, Any],
     reading: ReadOptions,
 ) -> None:
     """Strip the marks and capitals from finished text, restore them, and score the result.
@@ -54,6 +56,7 @@ def command(
     from tqdm import tqdm
 
     from batchpunct.batch.evaluation import Evaluation, find_texts
+    from batchpunct.batch.live import Pace
     from batchpunct.batch.replay import Delays
     from batchpunct.cli.score_table import show_report
     from batchpunct.router import router_for
@@ -61,7 +64,8 @@ def command(
     from batchpunct.scoring.report import Report, signature
 
     files, unreadable = find_texts(refs)
-    router, delays = router_for(models), Delays() if live else None
+    router = router_for(models)
+    delays = Delays(Pace.of(router, **pace)) if live else None
     with tqdm(unit=" words", unit_scale=True, delay=1, leave=False, disable=None) as bar:
         evaluation = Evaluation(router, reading, not no_times, delays, bar.update)
         scored = {name: evaluation.score(path) for name, path in files.items()}

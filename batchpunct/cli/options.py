@@ -78,6 +78,31 @@ model_options = _bundle(
     ),
 )
 
+pace_options = _bundle(
+    "pace",
+    dict,
+    delay=click.option(
+        "--delay",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="Live: words that must follow a word before it is written. Default: 3.",
+    ),
+    context=click.option(
+        "--context",
+        type=click.IntRange(min=0),
+        default=64,
+        metavar="N",
+        help="Live: earlier words read. Default: 64.",
+    ),
+    every=click.option(
+        "--every",
+        type=click.IntRange(min=1),
+        default=5,
+        metavar="N",
+        help="Live: words a model call. Default: 5.",
+    ),
+)
+
 _READING = {
     "lines": click.option(
         "--lines",

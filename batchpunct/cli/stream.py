@@ -8,11 +8,11 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from queue import Empty, Queue
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Any, Final
 
 import click
 
-from batchpunct.cli.options import model_options
+from batchpunct.cli.options import model_options, pace_options
 from batchpunct.cli.terminal import examples, printable, say
 from batchpunct.errors import InputError
 
@@ -33,18 +33,7 @@ _WAKE_SECONDS: Final = 0.1
     ),
 )
 @model_options
-@click.option(
-    "--delay",
-    type=click.IntRange(min=0),
-    metavar="N",
-    help="Words that must follow a word before it is written. Default: --lookahead for a tagger, or 3.",
-)
-@click.option(
-    "--context", type=click.IntRange(min=0), default=64, metavar="N", help="Earlier words read. Default: 64."
-)
-@click.option(
-    "--every", type=click.IntRange(min=1), default=5, metavar="N", help="Words a model call. Default: 5."
-)
+@pace_options
 @click.option(
     "--idle",
     type=click.FloatRange(min=0),
@@ -62,9 +51,7 @@ _WAKE_SECONDS: Final = 0.1
 @click.option("--encoding", default="utf-8", metavar="NAME", help="Of the input. Default: utf-8.")
 def command(
     models: "ModelOptions",
-    delay: int | None,
-    context: int,
-    every: int,
+    pace: dict[str, Any],
     idle: float,
     form: str,
     encoding: str,
@@ -74,21 +61,14 @@ def command(
     The input is text, or JSON lines such as {"word": "hello", "start": 1.2, "end": 1.5}. What is written
     is never revised.
     """
-    from batchpunct.batch.live import LiveText
+    from batchpunct.batch.live import LiveText, Pace
     from batchpunct.formats.decoding import check_encoding
     from batchpunct.formats.live import BadLine, LiveReader
-    from batchpunct.models.files import LOOKAHEAD
     from batchpunct.router import router_for
 
     encoding = check_encoding(encoding)
     router = router_for(models)
-    if router.licence_notice:
-        say(router.licence_notice)
-    if delay is None:
-        in_words = models.lookahead is not None and router.punctuator().spec.kind != LOOKAHEAD
-        delay = models.lookahead or 0 if in_words else 3
-    reader = LiveReader(form)
-    live = LiveText(router, say, lookahead=delay, context=context, every=every)
+    reader, live = LiveReader(form), LiveText(router, say, Pace.of(router, **pace))
     failed = False
 
     def take(events: "Iterable[Event]") -> None:

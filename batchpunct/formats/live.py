@@ -20,6 +20,7 @@ _LIST_KEYS: Final = ("words", "result")
 
 
 class Heard(NamedTuple):
+    # With a line end in front where it opens a line of text.
     word: str
     pause_before: float | None = None
 
@@ -57,6 +58,7 @@ class LiveReader:
         self._newlines = io.IncrementalNewlineDecoder(None, translate=True)
         # Since the last word.
         self._line_ends = 0
+        self._lead = ""
         self._unfinished = False
         self._line = 0
         self._last: tuple[str, float | None, float | None] = ("", None, None)
@@ -78,7 +80,7 @@ class LiveReader:
     def idle(self) -> Iterator[Event]:
         """What is held for want of a space or a line end, now that nothing more is coming for a while."""
         if self._form == "text" and self._tail and not self._unfinished:
-            word, self._tail, self._unfinished = self._tail, "", True
+            word, self._tail, self._lead, self._unfinished = self._tail, "", "", True
             yield Unfinished(word)
         elif self._form == "jsonl" and self._tail.rstrip().endswith("}"):
             events = list(self._record(self._tail))
@@ -103,15 +105,15 @@ class LiveReader:
             if word and self._line_ends > 1:
                 yield Paragraph()
             if word:
-                self._line_ends = 0
+                self._lead, self._line_ends = "\n" if self._line_ends else self._lead, 0
             if self._guessing and word.startswith('{"') and not self._unfinished:
                 self._form, self._tail = "jsonl", text[found.start(2) :]
                 return
             if found.end() == len(text):
                 self._tail = word
                 return
-            yield Rest(word) if self._unfinished else Heard(word)
-            self._unfinished = False
+            yield Rest(word) if self._unfinished else Heard(self._lead + word)
+            self._lead, self._unfinished = "", False
 
     def _lines(self) -> Iterator[Event]:
         *lines, self._tail = self._tail.split("\n")

@@ -135,3 +135,10 @@ def test_a_raw_transcript_beside_its_reference_is_passed_over(evaluate, text, tm
 def test_raw_text_is_pointed_out(cli, sample_data):
     result = cli("eval", sample_data / "transcripts/garden_talk.txt", "--fast")
     assert "no marks" in result.stderr
+
+
+@pytest.mark.parametrize("option", ["--delay", "--lookahead"])
+def test_live_keeps_the_pace_that_it_is_given(evaluate, text, option):
+    report = evaluate(text, "--live", option, 1, "--every", 1)
+    assert report["delay"]["words"]["p90"] == 1
+    assert "pace:1+64+1" in report["signature"]

@@ -99,6 +99,18 @@ def test_a_blank_line_ends_a_paragraph(cli):
     assert (bare(first), first[-1] in ".?!", second[:3]) == ("thank you", True, "We ")
 
 
+def test_labels_and_times_at_the_start_of_a_line_are_kept(cli):
+    feed = "[00:00.000 --> 00:02.000] Ann Lee: are you there\nBob Smith: thank you\n"
+    written = cli("stream", "--fast", input=feed).stdout
+    assert written == "[00:00.000 --> 00:02.000] Ann Lee: Are you there?\nBob Smith: Thank you.\n"
+
+
+@pytest.mark.parametrize("words", range(84, 94))
+def test_words_stay_apart_where_the_language_changes_in_a_line(cli, words):
+    feed = " ".join(((TEXT.split() * 3)[:48] + FINNISH.split() * 4)[:words])
+    assert bare(cli("stream", "--fast", input=feed).stdout) == feed
+
+
 def test_the_language_is_detected(cli):
     assert cli("stream", input=FINNISH).stdout == cli("stream", "--lang", "fi", input=FINNISH).stdout
 

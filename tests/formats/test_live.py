@@ -43,7 +43,7 @@ def test_any_json_gives_words_or_one_bad_line(record):
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_only_a_blank_line_ends_a_paragraph(end):
-    assert events(f"a{end}b{end} {end}{end}c") == [Heard("a"), Heard("b"), Paragraph(), Heard("c")]
+    assert events(f"a{end}b{end} {end}{end}c") == [Heard("a"), Heard("\nb"), Paragraph(), Heard("\nc")]
 
 
 def test_text_may_open_with_a_brace():

@@ -167,7 +167,8 @@ class Router:
         for _, text in groupby(range(len(passages)), lambda index: by_record and passages[index].record):
             indices = list(text)
             if words := spoken_words(passages[indices[0] : indices[-1] + 1]):
-                code = settled or identify(words, language, is_record=by_record and language is not None)
+                expected = passages[indices[0]].language or language
+                code = settled or identify(words, expected, is_record=by_record and expected is not None)
                 groups[code] += indices
                 counts[code] += len(words)
         return groups, counts
@@ -179,7 +180,7 @@ def router_for(options: ModelOptions) -> Router:
     return Router(options)
 
 
-def skip_reason(language: str) -> str:
-    """Why text in a language was left as it was."""
-    named = f"{language_name(language)} ({language})"
+def skip_reason(*languages: str) -> str:
+    """Why text in these languages was left as it was."""
+    named = " or ".join(f"{language_name(language)} ({language})" for language in languages)
     return f"no model for {named}; name one with --model, or set the language with --lang"

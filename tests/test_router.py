@@ -3,10 +3,13 @@ import shutil
 import subprocess
 import sys
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from batchpunct import Punctuator
 from batchpunct.errors import UsageError
+from batchpunct.formats import ReadOptions, read_passages
 from batchpunct.models.locate import fingerprint, locate_model
 from batchpunct.router import ModelOptions, Router
 from batchpunct.text.passage import Passage
@@ -124,3 +127,22 @@ router_for(ModelOptions(model="en-fast")).fingerprint("en")
 print({"numpy", "onnxruntime", "tokenizers", "huggingface_hub", "py3langid", "yaml"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("name", ["t.jsonl", "t.parquet"])
+def test_a_short_record_is_in_the_language_that_it_declares(cli, tmp_path, name):
+    said = {
+        "en": "thank you very much for all of that",
+        "fi": "mitä kuuluu",
+        "fr": "merci bien",
+        "de": "danke",
+    }
+    records, source = [{"text": text, "language": code} for code, text in said.items()], tmp_path / name
+    if name.endswith("jsonl"):
+        source.write_text("".join(json.dumps(record) + "\n" for record in records))
+    else:
+        pq.write_table(pa.Table.from_pylist(records), source)
+    result = cli("run", source, "--out", tmp_path / "out", "--fast")
+    written = [" ".join(each.tokens) for each in read_passages(tmp_path / "out" / name, ReadOptions())]
+    assert written[1:] == ["Mitä kuuluu?", "merci bien", "danke"]
+    assert "3 words left as they are: no model for French (fr) or German (de); name" in result.stderr

@@ -42,9 +42,10 @@ class Tally:
             parts.append(f"and {len(self.problems) - _PROBLEMS_NAMED:,} more")
         if parts:
             parts.append("the rest is formatted")
-        partly = bool(self.served) or len(self.skipped) > 1
-        for language, words in self.skipped.most_common(_PROBLEMS_NAMED):
-            parts.append(f"{words:,} words left as they are: " * partly + skip_reason(language))
+        if self.skipped:
+            partly = bool(self.served) or len(self.skipped) > 1
+            reason = skip_reason(*dict(self.skipped.most_common(_PROBLEMS_NAMED)))
+            parts.append(f"{self.skipped.total():,} words left as they are: " * partly + reason)
         return "; ".join(parts)
 
 

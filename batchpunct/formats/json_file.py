@@ -18,9 +18,8 @@ from batchpunct.formats.decoding import FILE_LIMIT, RECORD_LIMIT, TextReader
 from batchpunct.formats.json_beside import write_beside
 from batchpunct.formats.json_source import JsonSource, TooDeepError
 from batchpunct.formats.records.dealer import Dealer, Parcel, edited_parcels
-from batchpunct.formats.records.keys import CERTAIN, LIKELY, name_of, shape_of
+from batchpunct.formats.records.keys import CERTAIN, LIKELY, declared_language
 from batchpunct.formats.records.reader import is_one_recording, note_problem
-from batchpunct.text.languages import language_code
 
 _GZIP_MAGIC = b"\x1f\x8b"
 # The level of the gzip command; the library's own default takes several times as long.
@@ -167,7 +166,7 @@ class JsonDocument:
             )
             records = records[0] if is_table else records
         elif not is_table and type(records[0]) is dict:
-            self.language = _declared_language(records[0])
+            self.language = declared_language(records[0])
             is_table = options.id_field in records[0]
         self._dealer = Dealer(options, is_table, CERTAIN if len(source.values) > 1 else LIKELY)
         source.values = []
@@ -209,10 +208,3 @@ def _explain(error: JSONDecodeError, place: str) -> str:
     found = error.doc[error.pos : error.pos + _QUOTED].strip().partition("\n")[0]
     near = f"near {found!r}" if found else "at its end"
     return f"not valid JSON at {place} ({cause[0].lower()}{cause[1:]}), {near}"
-
-
-def _declared_language(root: dict[str, Any]) -> str | None:
-    for node in (root, root.get("result"), root.get("results")):
-        if type(node) is dict and (key := shape_of(node).language) and (label := name_of(node[key])):
-            return language_code(label)
-    return None

@@ -29,3 +29,5 @@ class Passage:
     # Where a long passage was cut, how many of the first and of the last tokens are only context.
     margin_before: int = 0
     margin_after: int = 0
+    # The language that its record declares.
+    language: str | None = None

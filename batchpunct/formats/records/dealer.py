@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any, Final, Generic, TypeVar
 
 from batchpunct.formats.base import Block, Details, ReadOptions
-from batchpunct.formats.records.keys import CERTAIN, Edits
+from batchpunct.formats.records.keys import CERTAIN, Edits, declared_language
 from batchpunct.formats.records.reader import RecordReader
 from batchpunct.formats.records.times import pauses_between
 from batchpunct.formats.records.track import Track
@@ -121,9 +121,10 @@ class Dealer:
             if options.id_field and (name := self.reader.label(record, options.id_field)) is not None:
                 self._ids[row] = name
         if key is None:
+            language = declared_language(record) if type(record) is dict else None
             for index, track in enumerate(tracks or [Track()]):
                 self._steps.append((track, parcel))
-                blocks += self._feed(track, index)
+                blocks += self._feed(track, index, language=language)
         else:
             self._group.append((tracks, parcel))
             self._group_tokens += count
@@ -145,7 +146,9 @@ class Dealer:
             blocks += self._feed(whole, index, following[0] if following and fields == 1 else None)
         return blocks
 
-    def _feed(self, track: Track, index: int, following: Track | None = None) -> list[RecordBlock]:
+    def _feed(
+        self, track: Track, index: int, following: Track | None = None, language: str | None = None
+    ) -> list[RecordBlock]:
         record = self._first_row * max(1, len(self._options.fields)) + index
         if not track.tokens:
             self._empty.append(Passage([], record=record))
@@ -154,6 +157,7 @@ class Dealer:
             track.said(None, self._speaker)
         details = Details(track.spans or [None] * len(track.tokens), track.speakers)
         passages = track.passages(record)
+        passages[0].language = language
         ends = following is None or not self._runs_on(track, passages[-1], following)
         full = self._builder.add(track.tokens, passages, details, ends=ends, position=self._read)
         return list(map(self._block, full))

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, Final, NamedTuple
 
+from batchpunct.text.languages import language_code
+
 # A string in a record: its number there, and its text.
 Leaf = tuple[int, str]
 # New texts by the numbers of leaves.
@@ -46,8 +48,8 @@ _PAIR = _names("offsets timestamp timestamps")
 _SPEAKER = _names("speaker speakerid speakerlabel speakertag speakername spk")
 _RECORDING = _names("recordingid audiofilepath audiopath audio wav file filename videoid")
 _LANGUAGE = _names("language languagecode lang detectedlanguage")
-# What tells when a text was said and by whom, and every field that is read without being asked for.
-BESIDE_TEXT: Final = frozenset(_START + _END + _DURATION + _PAIR + _SPEAKER)
+# What tells when, by whom and in what language a text was said; and every field that is read unasked.
+BESIDE_TEXT: Final = frozenset(_START + _END + _DURATION + _PAIR + _SPEAKER + _LANGUAGE)
 KNOWN: Final = BESIDE_TEXT.union(TEXT, _WORD, WORD_LISTS, SEGMENT_LISTS, _RECORDING, ("seconds", "nanos"))
 
 _CACHED_KEYS = 64
@@ -132,6 +134,13 @@ def name_of(value: Any) -> str | None:
     if type(value) is tuple:
         return str(value[1])
     return None if value is None or type(value) in (dict, list) else str(value)
+
+
+def declared_language(record: dict[str, Any]) -> str | None:
+    for node in (record, record.get("result"), record.get("results")):
+        if type(node) is dict and (key := shape_of(node).language) and (label := name_of(node[key])):
+            return language_code(label)
+    return None
 
 
 class FieldList:

@@ -166,14 +166,17 @@ def _check_members(client: Any, terms: _Terms) -> None:
 def cluster_workers(address: str, models: ModelOptions, shared_folder: Path) -> Iterator[Workers]:
     try:
         from distributed import Client
+        from distributed.comm.addressing import get_address_host_port
     except ImportError:
         raise UsageError("--scheduler needs Dask: run pip install '.[cluster]' in a checkout") from None
     # Dask logs tracebacks for what we report in a line.
     for name in ("distributed", "distributed.client"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
+        # A client that is given a malformed address hangs for 20 s when it is collected.
+        get_address_host_port(address)
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, NotImplementedError) as error:
         raise UsageError(
             f"cannot reach a Dask scheduler at {address} ({error}); check the address, as tcp://HOST:8786"
         ) from None

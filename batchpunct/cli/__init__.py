@@ -105,6 +105,8 @@ def _terminate(number: int, _frame: object) -> NoReturn:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, _terminate)
+    # Python gives None for one that the caller has closed.
+    sys.stdout, sys.stderr = (each or open(os.devnull, "w") for each in (sys.stdout, sys.stderr))  # noqa: PTH123, SIM115
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
     if sys.argv[1:2] != ["train"]:
         for name, value in ONE_THREAD.items():

@@ -108,3 +108,10 @@ def test_an_unreachable_scheduler_is_a_clear_error(archive, speech, monkeypatch)
             f"cannot reach a Dask scheduler at {address}"
             in archive.run("--scheduler", address, status=2).stderr
         )
+
+
+@pytest.mark.parametrize("address", ["http://127.0.0.1:1", "127.0.0.1:abc"])
+def test_a_malformed_address_is_refused_before_a_client_is_made(archive, speech, monkeypatch, address):
+    monkeypatch.setattr("distributed.Client", None)
+    archive.put("a.txt", speech())
+    assert "check the address" in archive.run("--scheduler", address, status=2).stderr

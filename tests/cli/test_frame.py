@@ -120,3 +120,12 @@ def test_a_causal_model_gets_few_processes_by_default(tmp_path, monkeypatch):
     monkeypatch.setattr("joblib.cpu_count", lambda: 64)
     assert _default_jobs(ModelOptions(model=str(tmp_path))) == 2
     assert _default_jobs(ModelOptions(model="en")) is None
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+@pytest.mark.parametrize("command", ["stream --fast >&-", "run - --fast >&-", "models >&- 2>&-"])
+def test_output_that_is_closed_from_the_start_is_no_error(command):
+    done = subprocess.run(
+        ["sh", "-c", f'"$0" -m batchpunct {command}', sys.executable], input=b"hello", capture_output=True
+    )
+    assert (done.returncode, done.stderr) == (0, b"")

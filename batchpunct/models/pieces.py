@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from itertools import chain
 from pathlib import Path
+from struct import Struct
 from typing import Final
 from zlib import crc32
 
@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from batchpunct.errors import ModelError
+from batchpunct.text.cache import by_word
 from batchpunct.text.labels import Indices
-from batchpunct.text.words import CACHED_WORDS
 
 Ids = NDArray[np.int32]
 Splitter = Callable[[str], list[int]]
@@ -23,6 +23,7 @@ Splitter = Callable[[str], list[int]]
 MOST_PIECES: Final = 8
 # Its first and last piece, and hashes of its second piece, its beginning and three of its endings.
 WORD_FEATURES: Final = 7
+_FEATURES: Final = Struct(f"={WORD_FEATURES}i")
 
 
 def load_splitter(path: Path) -> Splitter:
@@ -47,7 +48,7 @@ class PieceReader:
     """Words as runs of pieces, for a transformer."""
 
     def __init__(self, split: Splitter, normalise: Callable[[str], str], unknown: int) -> None:
-        @lru_cache(maxsize=CACHED_WORDS)
+        @by_word
         def pieces(word: str) -> list[int]:
             # Byte-level vocabularies mark a word's start by the space; the others drop it.
             ids = split(" " + normalise(word)) or [unknown]
@@ -67,13 +68,12 @@ class FeatureReader:
     """Words as rows of an embedding table, to be summed: first the `pieces`, then `hashes` more."""
 
     def __init__(self, split: Splitter, normalise: Callable[[str], str], pieces: int, hashes: int) -> None:
-        @lru_cache(maxsize=CACHED_WORDS)
+        @by_word
         def features(word: str) -> bytes:
             word = normalise(word)
             ids = split(" " + word) or [0]
             keys = f"1{ids[1:2]}", f"2{word[:4]}", f"3{word[-2:]}", f"4{word[-3:]}", f"5{word[-5:]}"
-            hashed = (pieces + crc32(key.encode()) % hashes for key in keys)
-            return np.array([ids[0], ids[-1], *hashed], np.int32).tobytes()
+            return _FEATURES.pack(ids[0], ids[-1], *[pieces + crc32(key.encode()) % hashes for key in keys])
 
         self._features = features
 

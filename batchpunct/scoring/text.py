@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from batchpunct.text.cache import by_word
 from batchpunct.text.labels import Labels
 from batchpunct.text.passage import Passage
 from batchpunct.text.speech import Speech, hand_back
-from batchpunct.text.words import CACHED_WORDS, CASE_MASK, CASE_SHIFT, IS_WORD, LONGEST_WORD, MARK_MASK, parse
+from batchpunct.text.words import CASE_MASK, CASE_SHIFT, IS_WORD, MARK_MASK, parse
 
 _CODE_BITS = 8
 _CODE_MASK = (1 << _CODE_BITS) - 1
@@ -27,20 +28,11 @@ class Text(NamedTuple):
         return cls(speech.bare, speech.marks, speech.cases)
 
 
-class _Keys(dict[str, int]):
+@by_word
+def _key_of(token: str) -> int:
     """A token as one number: the hash of its bare word, with its labels in the lowest bits."""
-
-    def __missing__(self, token: str) -> int:
-        word = parse(token)
-        key = hash(word.bare) & ~_CODE_MASK | word.code & _CODE_MASK
-        if len(self) >= 4 * CACHED_WORDS:
-            self.clear()
-        if len(token) <= LONGEST_WORD:
-            self[token] = key
-        return key
-
-
-_key_of = _Keys().__getitem__
+    word = parse(token)
+    return hash(word.bare) & ~_CODE_MASK | word.code & _CODE_MASK
 
 
 class TextBuilder:

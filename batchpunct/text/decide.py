@@ -8,6 +8,7 @@ from typing import Final
 import numpy as np
 
 from batchpunct.text import words
+from batchpunct.text.cache import CACHED_WORDS
 from batchpunct.text.labels import (
     CAPITALISED,
     CASE_NAMES,
@@ -52,7 +53,7 @@ class Rules:
         self._case_weights = np.array([thresholds.get(name, 1) for name in CASE_NAMES], np.float32)
         self._forms = {form.lower(): form for form in forms} | dict(language.forms)
         self._special = dict.fromkeys(language.titles, _TITLE) | dict.fromkeys(language.forms, _ONE_FORM)
-        self.write = lru_cache(maxsize=words.CACHED_WORDS)(self._write)
+        self.write = lru_cache(maxsize=CACHED_WORDS)(self._write)
 
     def choose(
         self, speech: Speech, probabilities: Probabilities, capitals: Flags | None = None

@@ -4,13 +4,13 @@ import math
 import re
 import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
 from operator import attrgetter
 from typing import Final
 
+from batchpunct.text.cache import LONGEST_WORD, by_word
 from batchpunct.text.languages import COMMON_ENDINGS, COMMON_WORDS, FILLERS, NORMALISERS
 from batchpunct.text.passage import Passage
-from batchpunct.text.words import CACHED_WORDS, LONGEST_WORD, parse_all
+from batchpunct.text.words import parse
 
 # The log-likelihood of a text in each language, likeliest first. Slow to load, so asked only in doubt.
 LetterScores = Callable[[str], Mapping[str, float]]
@@ -77,7 +77,7 @@ _ENDING_VOTES = [
 ]
 
 
-@lru_cache(maxsize=CACHED_WORDS)
+@by_word
 def _votes(word: str) -> int:
     if _OTHER_SCRIPT.search(word):
         # Some scripts put no space between words.
@@ -99,7 +99,7 @@ def spoken_words(passages: Iterable[Passage]) -> list[str]:
     tokens: list[str] = []
     for passage in passages:
         tokens += passage.tokens[passage.margin_before : len(passage.tokens) - passage.margin_after]
-    words = list(map(_BARE, parse_all(tokens)))
+    words = list(map(_BARE, map(parse, tokens)))
     if all(words):
         return words
     return [

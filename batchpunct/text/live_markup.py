@@ -3,8 +3,8 @@
 import re
 from typing import Final, NamedTuple
 
+from batchpunct.text.cache import LONGEST_WORD
 from batchpunct.text.markup import LABEL_TOKENS, Dialect, Turns, read_gap, split_speech
-from batchpunct.text.words import LONGEST_WORD
 
 _DIALECT: Final = Dialect()
 _LEFT_OPEN = re.compile(r"\[[^\]]*+$|\{[^}]*+$|</?[A-Za-z][^>]*+$")

@@ -8,7 +8,7 @@ import re
 from functools import cache, lru_cache
 from typing import Final, NamedTuple
 
-from batchpunct.text.words import LONGEST_WORD
+from batchpunct.text.cache import LONGEST_WORD
 
 # No piece of markup is this long, so a scan need not look further ahead.
 LOOKAHEAD: Final = 2048

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
+from batchpunct.text.cache import LONGEST_WORD
 from batchpunct.text.cutting import excerpt
 from batchpunct.text.languages import LEADING_WORDS
 from batchpunct.text.layout import SAMPLE_CHARACTERS, Layout, layout_of
 from batchpunct.text.markup import LABEL_TOKENS, LOOKAHEAD, Turns, gap_boundary, read_gap, split_speech
 from batchpunct.text.passage import CUE_BREAK, LINE_BREAK, NO_BREAK, Passage
 from batchpunct.text.stretch import OPENS_LINE, Stretch
-from batchpunct.text.words import LONGEST_WORD
 
 # A single line without any of these, and with a plain word in front, has no markup.
 _MARKUP_SIGNS = re.compile(r"[\r\n\x00\x1a\x1b<>\[({&\\:\u200b-\u202e\ufeff♩-♬🎵🎶]")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from batchpunct.text.labels import NONE, Flags, Floats, Indices, Labels
 from batchpunct.text.passage import Passage
-from batchpunct.text.words import CASE_MASK, CASE_SHIFT, IS_WORD, MARK_MASK, Word, parse_all
+from batchpunct.text.words import CASE_MASK, CASE_SHIFT, IS_WORD, MARK_MASK, Word, parse
 
 
 @dataclass(slots=True)
@@ -37,7 +37,7 @@ class Speech:
     def of(cls, passages: Sequence[Passage]) -> "Speech":
         tokens = list(chain.from_iterable(passage.tokens for passage in passages))
         token_bounds = np.cumsum([0, *(len(passage.tokens) for passage in passages)])
-        words = parse_all(tokens)
+        words = list(map(parse, tokens))
         codes = _codes(words)
         marks = (codes & MARK_MASK).astype(np.uint8)
         pauses, breaks = _gaps(passages, token_bounds)
@@ -84,7 +84,7 @@ class Speech:
 
     def rewritten(self, tokens: list[str]) -> "Speech":
         """The same speech, with the marks and capitals that have been added in `tokens`."""
-        words = parse_all(list(map(tokens.__getitem__, self.positions.tolist())))
+        words = list(map(parse, map(tokens.__getitem__, self.positions.tolist())))
         codes = _codes(words)
         marks = np.where(self.marks == NONE, codes & MARK_MASK, self.marks).astype(np.uint8)
         return replace(self, tokens=tokens, words=words, codes=codes, marks=marks)

@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 from typing import Final, NamedTuple
 
+from batchpunct.text.cache import CACHED_WORDS, LONGEST_WORD, by_word
 from batchpunct.text.labels import (
     CAPITALISED,
     COLON,
@@ -37,11 +38,6 @@ IS_SHOUTED: Final = 0x100
 IS_DOTTED: Final = 0x200
 # Has a closing quote or bracket after its mark.
 IS_ENCLOSED: Final = 0x400
-
-# Bounds every cache of words, and so the memory of a long run.
-CACHED_WORDS: Final = 1 << 16
-# Longer tokens are not speech: they are passed over, and never cached.
-LONGEST_WORD: Final = 256
 
 # Where a token ends in several marks, the first of these that it holds counts.
 _MARK_CHARACTERS = (
@@ -83,18 +79,11 @@ class Word(NamedTuple):
     code: int
 
 
+@by_word
 def parse(token: str) -> Word:
     """Split a token. Bare punctuation has no core, and its mark belongs to the word before it."""
-    return _parse(token) if len(token) <= LONGEST_WORD else Word(token, "", "", "", NONE, LOWER, 0)
-
-
-def parse_all(tokens: list[str]) -> list[Word]:
-    """`parse` for each token, without a Python call for those that are cached."""
-    return list(map(_parse if max(map(len, tokens), default=0) <= LONGEST_WORD else parse, tokens))
-
-
-@lru_cache(maxsize=CACHED_WORDS)
-def _parse(token: str) -> Word:
+    if len(token) > LONGEST_WORD:
+        return Word(token, "", "", "", NONE, LOWER, 0)
     start, end = (0, len(token)) if token.isalpha() else _find_core(token)
     lead, core, trail = token[:start], token[start:end], token[end:]
     if not core:
@@ -180,7 +169,7 @@ def add_mark(word: Word, mark: int) -> str:
 
 @lru_cache(maxsize=CACHED_WORDS)
 def _strip(token: str, dashes: bool) -> str:
-    word = _parse(token)
+    word = parse(token)
     trail = word.trail.translate(_STRIP_MARKS)
     if dashes:
         trail = "" if token == "-" else _STRIP_DASHES.sub("", trail)

@@ -229,7 +229,7 @@ def test_marks_and_capitals_do_not_change_the_passages(text, lines, chance):
         return word.lead + core + (words.add_mark(word, mark) if mark else word.trail)
 
     def shape(scan):
-        return [[word.bare for word in words.parse_all(passage.tokens)] for passage in scan.passages]
+        return [[words.parse(token).bare for token in passage.tokens] for passage in scan.passages]
 
     scan = scan_text(text, lines)
     output = scan.splice(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from batchpunct.scoring.align import align
 from batchpunct.text.labels import CAPITALISED, LOWER, NONE
-from batchpunct.text.words import add_mark, parse, parse_all, recase
+from batchpunct.text.words import add_mark, parse, recase
 
 _NOT_SPOKEN = re.compile(r"(?<!\S)[\[<][^\s\[\]<>]*[\]>](?!\S)|[^\w ]|_")
 
@@ -95,7 +95,7 @@ def _with_mark(token: str, old: str, new: str) -> str:
 
 def _bare(tokens: list[str]) -> list[str]:
     return [
-        bare or token for bare, token in zip(map(attrgetter("bare"), parse_all(tokens)), tokens, strict=True)
+        bare or token for bare, token in zip(map(attrgetter("bare"), map(parse, tokens)), tokens, strict=True)
     ]
 
 

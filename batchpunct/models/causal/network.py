@@ -1,6 +1,5 @@
 """Loading a causal model, and the one way in which words and marks become its tokens."""
 
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, Final
 
@@ -10,8 +9,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
 
 from batchpunct.errors import ModelError
 from batchpunct.models.causal.tree import Forest, tree_attention
+from batchpunct.text.cache import by_word
 from batchpunct.text.labels import MARK_TEXT
-from batchpunct.text.words import CACHED_WORDS
 
 Tokens = tuple[int, ...]
 
@@ -24,7 +23,7 @@ class Vocabulary:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         self._anchor = len(self._encode("a"))
-        self.word = lru_cache(CACHED_WORDS)(self._word)
+        self.word = by_word(self._word)
         # Indexed by mark.
         self.marks = [self._inside(text) for text in MARK_TEXT]
         start = self._tokenizer.encode("a")[:1]

@@ -1,7 +1,6 @@
 """Runs a published model over our windows."""
 
 from dataclasses import replace
-from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any, Final, NamedTuple
@@ -12,11 +11,11 @@ from batchpunct.models.published.graphs import GRAPHS, Reading, Window
 from batchpunct.models.published.latin import split_enclitic
 from batchpunct.models.published.vocabularies import Vocabulary
 from batchpunct.models.spec import ModelSpec
+from batchpunct.text.cache import by_word
 from batchpunct.text.labels import CAPITALISED, LOWER, SENTENCE_ENDS, Flags, Floats, Indices, Probabilities
 from batchpunct.text.languages import NORMALISERS
 from batchpunct.text.speech import Speech
 from batchpunct.text.windows import Windowing, plan_windows
-from batchpunct.text.words import CACHED_WORDS
 
 # A longer token keeps its first and last pieces. Real words stay whole, as they were in training.
 _MOST_PIECES: Final = 48
@@ -44,7 +43,7 @@ class PublishedTagger:
         self._markers = [vocabulary.id_of(token) for token in spec.settings["pause_markers"]]
         frame = len(vocabulary.opening) + len(self._markers[:1]) + len(vocabulary.closing)
         self._budget = self.spec.max_pieces - frame
-        self._spell = lru_cache(maxsize=CACHED_WORDS)(self._spell_word)
+        self._spell = by_word(self._spell_word)
 
     def predict(self, speech: Speech, wanted: Flags, windowing: Windowing) -> Probabilities:
         result = Probabilities.blank(len(speech))

@@ -100,13 +100,7 @@ def _piece_logits(graph: Graph, spec: ModelSpec) -> str:
 
 
 def _word_logits(graph: Graph, spec: ModelSpec) -> str:
-    def window(states: str, before: int, after: int) -> str:
-        """Each word beside its neighbours. Words are the first axis."""
-        padded = graph.op("Pad", states, [before, 0, 0, after, 0, 0])
-        last = before + after
-        slices = (graph.op("Slice", padded, [at], [at - last or 2**62], [0]) for at in range(last + 1))
-        return graph.op("Concat", *slices, axis=-1)
-
+    """Words are the first axis, as the LSTM wants them."""
     width = spec.settings["width"]
     graph.weights = {
         **graph.weights,
@@ -118,10 +112,10 @@ def _word_logits(graph: Graph, spec: ModelSpec) -> str:
         unit = np.array([[-1], [1]], np.float32)
         graph.ranges = {"neighbours": unit, "head": unit, "output": unit.clip(0) * HEAD_LIMIT}
 
-    features = graph.embed("embedding.weight", graph.op("Transpose", "ids", perm=[2, 1, 0]))
+    features = graph.embed("embedding.weight", graph.op("Transpose", "ids", perm=[1, 0, 2]), summed=True)
     gaps = graph.op("Gather", graph.weight("context"), graph.op("Transpose", "gaps"))
-    words = graph.op("Tanh", graph.op("Add", graph.op("ReduceSum", features, [0], keepdims=0), gaps))
-    states = graph.op("Tanh", graph.linear("neighbours", window(words, 1, 1), smooth=False))
+    words = graph.op("Tanh", graph.op("Add", features, gaps))
+    states = graph.op("Tanh", graph.linear("neighbours", words, smooth=False, around=(1, 1)))
     # The runtime's tanh can pass 1 by a rounding error.
     states = graph.op("Clip", states, -_BELOW_ONE, _BELOW_ONE)
 
@@ -131,7 +125,7 @@ def _word_logits(graph: Graph, spec: ModelSpec) -> str:
     for layer in range(spec.settings["layers"]):
         both = _lstm(graph, layer, states, first_state, first_cell, width)
         states = graph.op("Reshape", graph.op("Transpose", both, perm=[0, 2, 1, 3]), [0, 0, -1])
-    hidden = graph.linear("head", window(states, 0, 1), smooth=False)
+    hidden = graph.linear("head", states, smooth=False, around=(0, 1))
     hidden = graph.op("Clip", hidden, np.float32(0), np.float32(HEAD_LIMIT))
     return graph.op("Transpose", graph.linear("output", hidden, smooth=False), perm=[1, 0, 2])
 

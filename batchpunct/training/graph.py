@@ -66,17 +66,28 @@ class Graph:
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
         return self.ops(kind, 1, *inputs, **attributes)[0]
 
-    def embed(self, name: str, ids: str) -> str:
+    def embed(self, name: str, ids: str, *, summed: bool = False) -> str:
+        """A row for each id, or their sum over the last axis of `ids`."""
         if self.ranges is None:
-            return self.op("Gather", self.weight(name), ids)
+            rows = self.op("Gather", self.weight(name), ids)
+            return self.op("ReduceSum", rows, [-2], keepdims=0) if summed else rows
         values, scale = quantised(self.weights[name], axis=1)
         rows = self.op("Cast", self.op("Gather", self.constant(values, name), ids), to=TensorProto.FLOAT)
-        return self.op("Mul", rows, self.op("Gather", self.constant(scale, f"{name}/scale"), ids))
+        scales = self.op("Gather", self.constant(scale, f"{name}/scale"), ids)
+        if not summed:
+            return self.op("Mul", rows, scales)
+        # One product scales and sums in a third of the time of the two steps.
+        scales = self.op("Reshape", scales, [0, 0, 1, -1])
+        return self.op("Squeeze", self.op("MatMul", scales, rows), [-2])
 
-    def linear(self, layer: str, inputs: str, *, smooth: bool = True) -> str:
+    def linear(
+        self, layer: str, inputs: str, *, smooth: bool = True, around: tuple[int, int] = (0, 0)
+    ) -> str:
+        """It also reads so many places before and after each, along the first of three axes."""
         name, bias = f"{layer}.weight", self.weight(f"{layer}.bias")
         matrix = self.weights[name].T
         if self.ranges is None:
+            inputs = self._beside(inputs, *around, np.float32(0))
             return self.op("Add", self.op("MatMul", inputs, self.constant(matrix, name)), bias)
         bounds = self.ranges[layer]
         if smooth:
@@ -93,7 +104,7 @@ class Graph:
         values, scale = quantised(matrix, axis=0)
         return self.op(
             "MatMulIntegerToFloat",
-            self.op("QuantizeLinear", inputs, step, zero),
+            self._beside(self.op("QuantizeLinear", inputs, step, zero), *around, zero),
             self.constant(values, name),
             step,
             self.constant(scale[0], f"{name}/scale"),
@@ -102,6 +113,13 @@ class Graph:
             bias,
             domain=RUNTIME,
         )
+
+    def _beside(self, states: str, before: int, after: int, padding: np.generic) -> str:
+        if not (last := before + after):
+            return states
+        padded = self.op("Pad", states, [before, 0, 0, after, 0, 0], padding)
+        slices = (self.op("Slice", padded, [at], [at - last or 2**62], [0]) for at in range(last + 1))
+        return self.op("Concat", *slices, axis=-1)
 
     def save(self, path: Path, inputs: Mapping[str, list[str | int]], result: str, columns: int) -> None:
         self._nodes.append(helper.make_node("Identity", [result], ["probabilities"]))

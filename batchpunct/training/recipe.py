@@ -25,10 +25,9 @@ class Stage:
     pieces: int = 0
     # Of an encoder, how many layers and feed-forward units to keep (0: all).
     # Of a word-level network, its depth, the state and the embedding widths, and the hashed rows.
-    # A trained one keeps its shape, but for being narrowed to a `width` that is given.
     layers: int = 0
     feed_forward: int = 0
-    width: int = 0
+    width: int = 160
     embedding: int = 128
     hashes: int = 20_000
 

@@ -10,10 +10,8 @@ from batchpunct.models.spec import ModelSpec
 from batchpunct.models.tagger import TAGGERS
 from batchpunct.text.languages import NORMALISERS
 from batchpunct.training.corpus import Corpus
-from batchpunct.training.examples import Sampler
 from batchpunct.training.export import read_graph
 from batchpunct.training.learner import STATE_FILE, Learner
-from batchpunct.training.narrow import narrowed
 from batchpunct.training.pretrained import from_encoder
 from batchpunct.training.recipe import Stage
 from batchpunct.training.request import local_folder
@@ -21,7 +19,6 @@ from batchpunct.training.vocabulary import learn_pieces
 
 _NEW_PIECES = 16_000
 _NEW_LAYERS = 2
-_NEW_WIDTH = 160
 
 
 def our_folder(base: str) -> Path | None:
@@ -41,7 +38,7 @@ def start(folder: Path, spec: ModelSpec, stage: Stage, corpus: Corpus) -> Learne
     if not (folder / STATE_FILE).exists():
         folder.mkdir(parents=True, exist_ok=True)
         if ours := our_folder(stage.base):
-            learner = _from_ours(ours, folder, spec, stage, corpus)
+            learner = _from_ours(ours, folder, spec, corpus)
         elif stage.base:
             learner = from_encoder(stage.base, folder, spec, stage, corpus)
         else:
@@ -50,7 +47,7 @@ def start(folder: Path, spec: ModelSpec, stage: Stage, corpus: Corpus) -> Learne
     return Learner(folder, corpus.vocabulary, stage.dropout)
 
 
-def _from_ours(base: Path, folder: Path, spec: ModelSpec, stage: Stage, corpus: Corpus) -> Learner:
+def _from_ours(base: Path, folder: Path, spec: ModelSpec, corpus: Corpus) -> Learner:
     old = ModelSpec.read(base)
     forms = {form.lower(): form for form in (*old.forms, *spec.forms)}
     shutil.copyfile(base / TOKENIZER_FILE, folder / TOKENIZER_FILE)
@@ -58,11 +55,6 @@ def _from_ours(base: Path, folder: Path, spec: ModelSpec, stage: Stage, corpus: 
     replace(kept, forms=list(forms.values())).write(folder)
     learner = Learner(folder, corpus.vocabulary)
     read_graph(learner, base / NETWORK_FILE)
-    if old.kind == "words" and 0 < stage.width < old.settings["width"]:
-        weights = narrowed(learner, Sampler(corpus, {}, (), seed=0), stage.width)
-        replace(learner.spec, settings=old.settings | {"width": stage.width}).write(folder)
-        learner = Learner(folder, corpus.vocabulary)
-        learner.network.load_state_dict(weights)
     return learner
 
 
@@ -74,7 +66,7 @@ def _from_nothing(folder: Path, spec: ModelSpec, stage: Stage, corpus: Corpus) -
         "pieces": pieces,
         "hashes": stage.hashes,
         "embedding": stage.embedding,
-        "width": stage.width or _NEW_WIDTH,
+        "width": stage.width,
         "layers": stage.layers or _NEW_LAYERS,
     }
     replace(spec, kind="words", settings=settings).write(folder)

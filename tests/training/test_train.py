@@ -103,13 +103,6 @@ def test_a_folder_of_format_1_runs_and_can_be_trained_on(train, toy_file, toy_te
     assert restores(tmp_path / "model", toy_text(20, seed=1))
 
 
-def test_a_narrowed_network_keeps_what_it_knew(train, toy_file, toy_text, tmp_path):
-    options = "--base", Path(__file__).with_name("version_1")
-    assert train(toy_file, *options, recipe="[student]\nrate = 1e-9\nwidth = 8", minutes=0.05).exit_code == 0
-    assert Punctuator(tmp_path / "model").spec.settings["width"] == 8
-    assert restores(tmp_path / "model", toy_text(20, seed=1))
-
-
 def test_labels_are_carried_over_to_a_recognisers_words(train, toy_file, toy_text, tmp_path):
     def misheard(text):
         return " ".join({"ko": "goh"}.get(word, word) for word in map(strip, text.split()))
@@ -187,7 +180,9 @@ def test_a_broken_recipe_is_named(train, toy_file, recipe):
     assert "is not a recipe" in result.stderr
 
 
-@pytest.mark.parametrize("path", sorted(BUNDLED.glob("*/recipe.toml")), ids=lambda path: path.parent.name)
+@pytest.mark.parametrize(
+    "path", sorted(BUNDLED.glob("*/*.toml")), ids=lambda path: f"{path.parent.name}-{path.stem}"
+)
 def test_bundled_recipes_are_read(path: Path):
     assert Recipe.read(path).name == path.parent.name
 

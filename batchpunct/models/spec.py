@@ -13,8 +13,8 @@ from batchpunct.text.labels import CASE_NAMES, MARK_NAMES
 FORMAT_VERSION: Final = 1
 
 
-def refuse_later_format(folder: Path, version: object) -> None:
-    if isinstance(version, int | float) and version > FORMAT_VERSION:
+def refuse_later_format(folder: Path, version: float) -> None:
+    if version > FORMAT_VERSION:
         raise ModelError(f"{folder / SPEC_FILE} has format version {version}; upgrade batchpunct to read it")
 
 

@@ -89,7 +89,8 @@ def check_fields(
 
 
 def checked_spec(folder: Path, fields: Mapping[str, Any]) -> ModelSpec:
-    refuse_later_format(folder, fields.get("format_version"))
+    if is_number(fields.get("format_version")):
+        refuse_later_format(folder, fields["format_version"])
     check_fields(folder, fields, _FIELDS)
     spec = ModelSpec(**{key: value for key, value in fields.items() if key != "format_version"})
     if spec.overlap >= spec.window:

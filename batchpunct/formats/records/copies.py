@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from itertools import accumulate, compress
-from operator import attrgetter
 from typing import NamedTuple
 
 from batchpunct.scoring.align import align
@@ -94,9 +93,7 @@ def _with_mark(token: str, old: str, new: str) -> str:
 
 
 def _bare(tokens: list[str]) -> list[str]:
-    return [
-        bare or token for bare, token in zip(map(attrgetter("bare"), map(parse, tokens)), tokens, strict=True)
-    ]
+    return [parse(token).bare or token for token in tokens]
 
 
 def letters_of(tokens: Iterable[str]) -> list[str]:

@@ -20,14 +20,14 @@ from batchpunct.text.speech import Speech
 from batchpunct.text.windows import Windowing, plan_windows
 
 # Positions in one call: enough to reuse the weights, few enough to stay in the cache.
-_BATCH_PIECES: Final = 256
+BATCH_PIECES: Final = 256
 # Six full windows: the runtime's int8 kernel takes six rows at a time, and an LSTM has one a window.
 _BATCH_WORDS: Final = 900
 
 
-def open_session(path: Path) -> Any:
-    """A single-threaded session: processes share the cores better than threads do."""
-    return _session(path, widen=_int8_sums_overflow())
+def open_session(path: Path, threads: int = 1) -> Any:
+    """One thread as a rule: processes share the cores better than threads do."""
+    return _session(path, widen=_int8_sums_overflow(), threads=threads)
 
 
 @cache
@@ -38,9 +38,9 @@ def _int8_sums_overflow() -> bool:
     return bool(session.run(None, extremes)[0][0, 0] != 16 * 255 * 127)
 
 
-def _session(path: Path, *, widen: bool) -> Any:
+def _session(path: Path, *, widen: bool, threads: int = 1) -> Any:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = threads
     options.log_severity_level = 3
     # Windows differ in shape, so a plan kept for each would only grow.
     options.enable_mem_pattern = False
@@ -87,9 +87,11 @@ class _Tagger:
     def _probabilities(self, words: int, kept: list[Indices], rows: list[Floats]) -> Probabilities:
         result = Probabilities.blank(words)
         if kept:
-            where, found = np.concatenate(kept)[:, None], np.concatenate(rows)
-            result.marks[where, self._mark_columns] = found[:, : len(self._mark_columns)]
-            result.cases[where, self._case_columns] = found[:, len(self._mark_columns) :]
+            where, columns = np.concatenate(kept), iter(np.concatenate(rows).T)
+            # A column at a time: numpy is several times slower with an index on both axes.
+            for table, places in (result.marks, self._mark_columns), (result.cases, self._case_columns):
+                for place in places:
+                    table[:, place][where] = next(columns)
         return result
 
 
@@ -109,7 +111,7 @@ class PieceTagger(_Tagger):
         firsts = offsets[windows[:, 0]]
         lengths = offsets[windows[:, 1]] - firsts
         kept, rows = [], []
-        for batch in equal_batches(lengths, _BATCH_PIECES):
+        for batch in equal_batches(lengths, BATCH_PIECES):
             grid = firsts[batch, None] + np.arange(lengths[batch[0]])
             ids, framed_gaps = np.zeros((2, len(batch), grid.shape[1] + 2), np.int32)
             ids[:, 0], ids[:, 1:-1], ids[:, -1] = (
@@ -138,9 +140,11 @@ class WordTagger(_Tagger):
         kept, rows = [], []
         for batch in equal_batches(lengths, _BATCH_WORDS):
             grid = windows[batch, :1] + np.arange(lengths[batch[0]])
-            keep = (grid >= windows[batch, 2:3]) & (grid < windows[batch, 3:])
-            kept.append(grid[keep])
-            rows.append(self._run(features[grid], gaps[grid])[keep])
+            keep = np.flatnonzero((grid >= windows[batch, 2:3]) & (grid < windows[batch, 3:]))
+            kept.append(grid.take(keep))
+            # `take` copies whole rows, and is several times quicker than indexing.
+            found = self._run(features.take(grid, axis=0), gaps.take(grid))
+            rows.append(found.reshape(grid.size, -1).take(keep, axis=0))
         return self._probabilities(len(speech), kept, rows)
 
 

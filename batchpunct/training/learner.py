@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from batchpunct.models.files import TOKENIZER_FILE
-from batchpunct.models.pieces import FeatureReader, PieceReader, load_splitter
+from batchpunct.models.pieces import FeatureReader, Ids, PieceReader, load_splitter
 from batchpunct.models.spec import ModelSpec
 from batchpunct.models.tagger import spans
 from batchpunct.text.labels import Indices
@@ -93,17 +93,21 @@ class Learner:
             features = self._features[self.tensor(examples.words).long()]
             return self.network(features, self.tensor(examples.gaps).long(), styles).float()  # type: ignore[no-any-return]
 
-        # The layout of PieceTagger: a word's gap and labels are at its last piece.
+        ids, gaps, lasts = map(self.tensor, self.framed(examples))
+        logits = self.network(ids, gaps, styles, lasts[:, -1] + 2)
+        return torch.take_along_dim(logits.float(), lasts[..., None], dim=1)
+
+    def framed(self, examples: Examples) -> tuple[Ids, Ids, Indices]:
+        """Padded pieces and gaps as PieceTagger lays them out, and the place of each word's last piece."""
         counts, starts = self._counts[examples.words], self._offsets[examples.words]
         lasts = np.cumsum(counts, axis=1)
         lengths, windows = lasts[:, -1] + 2, np.arange(len(counts))
         # Matrix kernels prefer multiples of eight.
         width = min(-(-lengths.max() // 8) * 8, self.spec.max_pieces)
-        ids, gaps = np.zeros((2, len(counts), width), np.int64)
+        ids, gaps = np.zeros((2, len(counts), width), np.int32)
         places = np.arange(width)
         pieces = self._pieces[spans(starts.ravel(), (starts + counts).ravel())[0]]
         ids[(places > 0) & (places < lengths[:, None] - 1)] = pieces
         ids[:, 0], ids[windows, lengths - 1] = self.spec.settings["first"], self.spec.settings["last"]
         gaps[windows[:, None], lasts] = examples.gaps
-        logits = self.network(self.tensor(ids), self.tensor(gaps), styles, self.tensor(lengths))
-        return torch.take_along_dim(logits.float(), self.tensor(lasts)[..., None], dim=1)
+        return ids, gaps, lasts

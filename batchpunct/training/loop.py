@@ -3,8 +3,6 @@
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Final
 
 import numpy as np
@@ -12,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from batchpunct.training.examples import HOUSE_STYLE, Examples, Sampler
+from batchpunct.training.examples import Examples, Sampler
 from batchpunct.training.labelling import UNKNOWN
 from batchpunct.training.learner import Learner
 from batchpunct.training.optimiser import optimisers
@@ -25,7 +23,6 @@ Progress = Callable[[float, str], None]
 _DEFAULTS: Final = {"pieces": (6e-5, 600, 8000), "words": (8e-3, 3000, 16000)}
 _WARM_UP: Final = 0.04
 _CASE_WEIGHT: Final = 0.5
-_TEMPERATURE: Final = 1.5
 # Beside a teacher's probabilities.
 _TEXT_WEIGHT: Final = 0.2
 # Saving takes no more than one part in this many of the time.
@@ -54,22 +51,6 @@ def text_batches(learner: Learner, sampler: Sampler, words: int, *, own_styles: 
         while True:
             batches, coming = coming.result(), background.submit(draw)
             yield from (batches[index] for index in random.permutation(len(batches)))
-
-
-def lesson_batches(learner: Learner, folder: Path, words: int) -> Iterator[Examples]:
-    """A teacher's lessons, over and over in new orders."""
-    random = np.random.default_rng(learner.state["words"])
-    by_length: dict[int, list[Examples]] = {}
-    for path in sorted(folder.glob("*.npz")):
-        with np.load(path) as saved:
-            lesson = Examples(**saved)
-        by_length.setdefault(lesson.words.shape[1], []).append(lesson)
-    lessons = [Examples.joined(by_length.pop(length)) for length in list(by_length)]
-    while True:
-        batches = [(each, rows) for each in lessons for rows in learner.batch_rows(each, words, random)]
-        for index in random.permutation(len(batches)):
-            lesson, rows = batches[index]
-            yield lesson.take(rows)
 
 
 def in_short_parts(batches: Iterator[Examples]) -> Iterator[Examples]:
@@ -125,30 +106,6 @@ def fit(learner: Learner, batches: Iterator[Examples], stage: Stage, progress: P
     learner.save()
 
 
-def teach(
-    teacher: Learner, batches: Iterator[Examples], folder: Path, minutes: float, progress: Progress
-) -> None:
-    """Store the teacher's view of many windows, all in the house style, for students to learn from."""
-    folder.mkdir(exist_ok=True)
-    # A lesson is named by the milliseconds spent when it was done, so that a killed run goes on.
-    spent = max((int(path.stem) for path in folder.glob("*.npz")), default=0) / 1000
-    began = time.monotonic() - spent
-    teacher.network.eval()
-    while spent < minutes * 60:
-        batch = next(batches)
-        # The text's own marks stay as a second opinion only where they are in the house style.
-        marks = np.where(batch.styles[:, None] == HOUSE_STYLE, batch.marks, UNKNOWN)
-        batch = replace(batch, marks=marks, styles=np.full_like(batch.styles, HOUSE_STYLE))
-        with torch.inference_mode(), teacher.half_precision():
-            lesson = replace(batch, taught=teacher.logits(batch).half().cpu().numpy())
-        spent = time.monotonic() - began
-        partial = folder / "partial"
-        with partial.open("wb") as file:
-            np.savez(file, **asdict(lesson))
-        partial.replace(folder / f"{int(spent * 1000)}.npz")
-        progress(min(1, spent / 60 / minutes), "")
-
-
 def _loss(learner: Learner, logits: Tensor, batch: Examples) -> Tensor:
     widths = [len(learner.spec.marks), len(learner.spec.cases)]
     taught = batch.taught.shape[-1] > 0
@@ -163,8 +120,9 @@ def _loss(learner: Learner, logits: Tensor, batch: Examples) -> Tensor:
         labels = learner.tensor(targets).long().flatten()
         loss = functional.cross_entropy(head, labels, ignore_index=UNKNOWN, reduction="none").mean()
         if lesson is not None:
-            ours, theirs = (head / _TEMPERATURE).log_softmax(1), (lesson / _TEMPERATURE).log_softmax(1)
+            # No temperature: one above 1 leaves a student too sure that no mark follows.
+            ours, theirs = head.log_softmax(1), lesson.log_softmax(1)
             apart = functional.kl_div(ours, theirs, reduction="batchmean", log_target=True)
-            loss = _TEXT_WEIGHT * loss + _TEMPERATURE**2 * apart
+            loss = _TEXT_WEIGHT * loss + apart
         total = total + weight * loss
     return total

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from batchpunct.errors import UsageError
+from batchpunct.models.files import NETWORK_FILE
 from batchpunct.models.loading import load_model
 from batchpunct.models.spec import ModelSpec
 from batchpunct.text.labels import LOWER, MARK_NAMES, MARK_TEXT
@@ -22,6 +23,7 @@ from batchpunct.training.examples import Sampler
 from batchpunct.training.finish import Outcome, finish
 from batchpunct.training.labelling import UNKNOWN
 from batchpunct.training.learner import Learner
+from batchpunct.training.lessons import as_exported, in_torch, lesson_batches, teach
 from batchpunct.training.pretrained import encoder_config
 from batchpunct.training.recipe import Recipe, Stage
 from batchpunct.training.start import our_folder, start
@@ -95,16 +97,19 @@ class Training:
         seed = len(list(lessons.glob("*.npz")))
         sampler = Sampler(self.corpus, self.recipe.weights, self.recipe.other_styles, seed)
         batches = loop.text_batches(teacher, sampler, words * 4, own_styles=0)
-        loop.teach(
-            teacher, batches, lessons, self.recipe.teaching_minutes, partial(self._progress, "teaching")
-        )
+        untouched = not teacher.state["words"] and our_folder(stage.base)
+        if untouched and teacher.spec.kind == "pieces" and teacher.device.type == "cpu":
+            view = as_exported(teacher, untouched / NETWORK_FILE)
+        else:
+            view = in_torch(teacher)
+        teach(view, batches, lessons, self.recipe.teaching_minutes, partial(self._progress, "teaching"))
 
     def train_student(self) -> Learner:
         stage = self.recipe.student
         student = start(self._student_folder, self._spec, stage, self.corpus)
         words = loop.batch_words(student, stage)
         if self.recipe.teacher:
-            batches = loop.lesson_batches(student, self._teacher_folder / "lessons", words)
+            batches = lesson_batches(student, self._teacher_folder / "lessons", words)
         else:
             batches = loop.text_batches(student, self.sampler(student), words, own_styles=0)
         loop.fit(student, batches, stage, partial(self._progress, "training"))

@@ -30,6 +30,8 @@ class Stage:
     width: int = 160
     embedding: int = 128
     hashes: int = 20_000
+    # Of a trained word-level network, how many state units to keep (0: all).
+    narrow: int = 0
 
 
 @dataclass(frozen=True)

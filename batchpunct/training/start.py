@@ -10,8 +10,10 @@ from batchpunct.models.spec import ModelSpec
 from batchpunct.models.tagger import TAGGERS
 from batchpunct.text.languages import NORMALISERS
 from batchpunct.training.corpus import Corpus
+from batchpunct.training.examples import Sampler
 from batchpunct.training.export import read_graph
 from batchpunct.training.learner import STATE_FILE, Learner
+from batchpunct.training.narrow import narrowed
 from batchpunct.training.pretrained import from_encoder
 from batchpunct.training.recipe import Stage
 from batchpunct.training.request import local_folder
@@ -38,7 +40,7 @@ def start(folder: Path, spec: ModelSpec, stage: Stage, corpus: Corpus) -> Learne
     if not (folder / STATE_FILE).exists():
         folder.mkdir(parents=True, exist_ok=True)
         if ours := our_folder(stage.base):
-            learner = _from_ours(ours, folder, spec, corpus)
+            learner = _from_ours(ours, folder, spec, stage, corpus)
         elif stage.base:
             learner = from_encoder(stage.base, folder, spec, stage, corpus)
         else:
@@ -47,7 +49,7 @@ def start(folder: Path, spec: ModelSpec, stage: Stage, corpus: Corpus) -> Learne
     return Learner(folder, corpus.vocabulary, stage.dropout)
 
 
-def _from_ours(base: Path, folder: Path, spec: ModelSpec, corpus: Corpus) -> Learner:
+def _from_ours(base: Path, folder: Path, spec: ModelSpec, stage: Stage, corpus: Corpus) -> Learner:
     old = ModelSpec.read(base)
     forms = {form.lower(): form for form in (*old.forms, *spec.forms)}
     shutil.copyfile(base / TOKENIZER_FILE, folder / TOKENIZER_FILE)
@@ -55,6 +57,11 @@ def _from_ours(base: Path, folder: Path, spec: ModelSpec, corpus: Corpus) -> Lea
     replace(kept, forms=list(forms.values())).write(folder)
     learner = Learner(folder, corpus.vocabulary)
     read_graph(learner, base / NETWORK_FILE)
+    if old.kind == "words" and 0 < stage.narrow < old.settings["width"]:
+        weights = narrowed(learner, Sampler(corpus, {}, (), seed=0), stage.narrow)
+        replace(learner.spec, settings=old.settings | {"width": stage.narrow}).write(folder)
+        learner = Learner(folder, corpus.vocabulary)
+        learner.network.load_state_dict(weights)
     return learner
 
 

@@ -13,7 +13,7 @@ import torch
 from batchpunct import Punctuator
 from batchpunct.models.locate import BUNDLED
 from batchpunct.text.words import strip
-from batchpunct.training import finish, graph, loop
+from batchpunct.training import finish, graph, lessons, loop
 from batchpunct.training.recipe import Recipe
 
 SMALL = "[student]\nwidth = 24\nembedding = 16\nhashes = 300\nlayers = 1\nbatch = 400\nrate = 0.03\n"
@@ -22,7 +22,8 @@ SMALL = "[student]\nwidth = 24\nembedding = 16\nhashes = 300\nlayers = 1\nbatch 
 @pytest.fixture(autouse=True)
 def counted_clock(monkeypatch):
     """Each look at the clock takes a second, so that a minute is as many steps on any machine."""
-    monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=itertools.count().__next__))
+    for module in loop, lessons:
+        monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=itertools.count().__next__))
     torch.manual_seed(0)
     torch.set_num_threads(1)
 
@@ -79,6 +80,18 @@ def test_an_encoder_is_taken_over_exactly(train, toy_file, tiny_encoder, tmp_pat
     assert list(found.values())[:5] == pytest.approx(expected.tolist(), abs=2e-3)
 
 
+def test_a_bundled_teachers_lessons_agree_with_the_text(cli, sample_data, tmp_path):
+    text = tmp_path / "house.txt"
+    text.write_bytes((sample_data / "references" / "garden_talk.txt").read_bytes() * 14)
+    teacher = "[teacher]\nbase = 'en'\nminutes = 0\nbatch = 100\n"
+    (tmp_path / "recipe.toml").write_text(f"teaching_minutes = 0.15\n{SMALL}minutes = 0.1\n{teacher}")
+    options = "--recipe", tmp_path / "recipe.toml", "--work", tmp_path / "work"
+    assert cli("train", text, *options, "--out", tmp_path / "model").exit_code == 0
+    stored = [dict(np.load(path)) for path in (tmp_path / "work").rglob("lessons/*.npz")]
+    taught = np.concatenate([each["taught"][..., :5].argmax(-1)[each["marks"] > 0] for each in stored])
+    assert np.mean(taught > 0) > 0.6
+
+
 @pytest.mark.parametrize("base", ["en-fast", "en"])
 def test_a_bundled_model_is_taken_over_whole(cli, sample_data, tmp_path, base):
     text = tmp_path / "house.txt"
@@ -100,6 +113,13 @@ def test_a_folder_of_format_1_runs_and_can_be_trained_on(train, toy_file, toy_te
     released = Path(__file__).with_name("version_1")
     assert restores(released, toy_text(20, seed=1))
     assert train(toy_file, "--base", released, recipe="[student]\nrate = 1e-9", minutes=0.05).exit_code == 0
+    assert restores(tmp_path / "model", toy_text(20, seed=1))
+
+
+def test_a_narrowed_network_keeps_what_it_knew(train, toy_file, toy_text, tmp_path):
+    options = "--base", Path(__file__).with_name("version_1")
+    assert train(toy_file, *options, recipe="[student]\nrate = 1e-9\nnarrow = 8", minutes=0.05).exit_code == 0
+    assert Punctuator(tmp_path / "model").spec.settings["width"] == 8
     assert restores(tmp_path / "model", toy_text(20, seed=1))
 
 

@@ -2,15 +2,15 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
 
+from batchpunct.arguments import as_list, whole_number
 from batchpunct.errors import UsageError
 from batchpunct.models.base import Model
 from batchpunct.models.loading import load_model
@@ -63,8 +63,9 @@ class Punctuator:
     ) -> None:
         if existing not in ("keep", "redo"):
             raise UsageError(f"existing must be 'keep' or 'redo', not {existing!r}")
-        window, overlap = _whole("window", window, 1), _whole("overlap", overlap, 0)
-        lookahead = _whole("lookahead", lookahead, 0)
+        window = None if window is None else whole_number("window", window, 1)
+        overlap = None if overlap is None else whole_number("overlap", overlap, 0)
+        lookahead = None if lookahead is None else whole_number("lookahead", lookahead, 0)
         self._redo = existing == "redo"
         self._source = model
         self._options: dict[str, Any] = {
@@ -169,27 +170,12 @@ def _windowing(spec: ModelSpec, window: int | None, overlap: int | None) -> Wind
     return Windowing(window, overlap)
 
 
-def _whole(name: str, value: object, least: int) -> int | None:
-    if value is None:
-        return None
-    if not isinstance(value, Integral) or int(value) < least:
-        raise UsageError(f"{name} must be a whole number, at least {least}, not {value!r}")
-    return int(value)
-
-
-def _listed(items: Any, wanted: str) -> list[Any]:
-    # These can be iterated, but not as the caller means.
-    if not isinstance(items, Iterable) or isinstance(items, str | bytes | bytearray | Mapping | Set):
-        raise UsageError(f"{wanted}, not {type(items).__name__}")
-    return list(items)
-
-
 def _words(text: str | Sequence[str], pauses: Pauses | None) -> tuple[str, list[str], Pauses | None]:
     """The text as one string, its words as the caller counts them, and their pauses, all checked."""
     if isinstance(text, str):
         words = text.split()
     else:
-        words = _listed(text, "the text must be a str or a list of words")
+        words = as_list(text, "the text must be a str or a list of words")
         for index, word in enumerate(words):
             if not isinstance(word, str):
                 raise UsageError(f"a word must be a str, but the one at {index} is {type(word).__name__}")
@@ -197,7 +183,7 @@ def _words(text: str | Sequence[str], pauses: Pauses | None) -> tuple[str, list[
         text = " ".join(" ".join(words).split())
     if pauses is None:
         return text, words, None
-    listed = _listed(pauses, "pauses must be a list, with seconds or None for each word")
+    listed = as_list(pauses, "pauses must be a list, with seconds or None for each word")
     if len(listed) != len(words):
         raise UsageError(f"{len(words)} words need {len(words)} pauses, not {len(listed)}; None is unknown")
     try:

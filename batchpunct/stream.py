@@ -8,6 +8,7 @@ from typing import Final
 
 import numpy as np
 
+from batchpunct.arguments import whole_number
 from batchpunct.errors import UsageError
 from batchpunct.models.base import Model
 from batchpunct.text.decide import Rules, apply
@@ -60,13 +61,11 @@ class Stream:
         every: int = 5,
         redo: bool = False,
     ) -> None:
-        for name, value, least in ("lookahead", lookahead, 0), ("context", context, 0), ("every", every, 1):
-            if not isinstance(value, int) or value < least:
-                raise UsageError(f"{name} must be a whole number of words, at least {least}, not {value!r}")
         self._model, self._rules, self._redo = model, rules, redo
-        self._lookahead, self._context, self._every = lookahead, context, every
+        self._lookahead = whole_number("lookahead", lookahead, 0)
+        self._context, self._every = whole_number("context", context, 0), whole_number("every", every, 1)
         self._windowing = Windowing(model.spec.window, model.spec.overlap)
-        self._past: deque[_Token] = deque(maxlen=max(context, _JUDGED_TOKENS))
+        self._past: deque[_Token] = deque(maxlen=max(self._context, _JUDGED_TOKENS))
         self._held: list[_Token] = []
         self._committed = 0
         self._markup = LiveMarkup()

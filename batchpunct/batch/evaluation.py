@@ -9,7 +9,7 @@ from pathlib import Path
 
 from batchpunct.batch.file_scores import guarded, reading_settings, reference_source
 from batchpunct.batch.records import Transcript
-from batchpunct.batch.references import Partners
+from batchpunct.batch.references import finished_files
 from batchpunct.batch.replay import Delays, replay
 from batchpunct.batch.walk import walk
 from batchpunct.errors import UsageError
@@ -27,11 +27,8 @@ def find_texts(roots: Sequence[Path]) -> tuple[dict[str, Path], dict[str, str]]:
     unreadable: dict[str, str] = {}
     for root in roots:
         listing = walk(root)
-        # Beside a `NAME.ref.EXT` lies a raw transcript, which is no reference.
-        finished = Partners(listing.references)
-        paths = [path for name, path in listing.files.items() if not finished.find(name)]
         base = root if root.is_dir() else root.parent
-        for path in sorted([*paths, *listing.references.values()]):
+        for path in sorted(finished_files(listing).values()):
             files[(path if len(roots) > 1 else path.relative_to(base)).as_posix()] = path
         for name, cause in listing.unreadable.items():
             unreadable[(base / name).as_posix() if len(roots) > 1 else name] = cause

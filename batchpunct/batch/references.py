@@ -36,6 +36,13 @@ class Partners:
         return self._stems.get(_stem(name)) or self._loose_stems.get(_loose_stem(name))
 
 
+def finished_files(listing: Listing) -> dict[str, Path]:
+    """Beside a `NAME.ref.EXT` lies a raw transcript, for which it stands in."""
+    references = Partners(listing.references)
+    alone = {name: path for name, path in listing.files.items() if not references.find(name)}
+    return alone | references.files
+
+
 class References:
     """The references in a tree or a file, and those beside their transcripts as `NAME.ref.EXT`."""
 

@@ -7,6 +7,8 @@ from typing import Final
 ONE_THREAD: Final = {"OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
 # A worker must also keep torch and pyarrow to the core that it was given.
 ONE_THREAD_IN_WORKERS: Final = ONE_THREAD | {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+# torch takes fresh memory for each large tensor; in huge pages, a step of training costs far fewer faults.
+HUGE_PAGES: Final = {"THP_MEM_ALLOC_ENABLE": "1"}
 
 
 def collect_rarely() -> None:

@@ -12,7 +12,7 @@ from typing import Any, Final, NoReturn
 import click
 
 from batchpunct import __version__
-from batchpunct.batch.tuning import ONE_THREAD, collect_rarely
+from batchpunct.batch.tuning import HUGE_PAGES, ONE_THREAD, collect_rarely
 from batchpunct.cli.terminal import describe, discard, examples, say, show
 from batchpunct.errors import BatchpunctError, BusyError, ModelError, UsageError
 
@@ -108,8 +108,9 @@ def main() -> None:
     # Python gives None for one that the caller has closed.
     sys.stdout, sys.stderr = (each or open(os.devnull, "w") for each in (sys.stdout, sys.stderr))  # noqa: PTH123, SIM115
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
-    if sys.argv[1:2] != ["train"]:
-        for name, value in ONE_THREAD.items():
-            os.environ.setdefault(name, value)
+    trains = sys.argv[1:2] == ["train"]
+    for name, value in (HUGE_PAGES if trains else ONE_THREAD).items():
+        os.environ.setdefault(name, value)
+    if not trains:
         collect_rarely()
     command(prog_name="batchpunct")

@@ -93,7 +93,7 @@ class Learner:
             features = self._features[self.tensor(examples.words).long()]
             return self.network(features, self.tensor(examples.gaps).long(), styles).float()  # type: ignore[no-any-return]
 
-        ids, gaps, lasts = map(self.tensor, self.framed(examples))
+        ids, gaps, lasts = (self.tensor(each) for each in self.framed(examples))
         logits = self.network(ids, gaps, styles, lasts[:, -1] + 2)
         return torch.take_along_dim(logits.float(), lasts[..., None], dim=1)
 

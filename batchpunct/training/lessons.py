@@ -42,7 +42,8 @@ def as_exported(learner: Learner, graph: Path) -> Teacher:
         for rows in equal_batches(lengths := lasts[:, -1] + 2, BATCH_PIECES):
             unpadded = rows, slice(lengths[rows[0]])
             found[unpadded] = session.run(None, {"ids": ids[unpadded], "gaps": gaps[unpadded]})[0]
-        return np.log(np.take_along_axis(found, lasts[..., None], axis=1).clip(_LEAST_PROBABILITY))
+        found = np.take_along_axis(found, lasts[..., None], axis=1)
+        return np.log(found.clip(_LEAST_PROBABILITY), out=found)
 
     return logits
 

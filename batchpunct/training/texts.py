@@ -9,7 +9,7 @@ from typing import Final
 
 import numpy as np
 
-from batchpunct.batch.references import Partners
+from batchpunct.batch.references import Partners, finished_files
 from batchpunct.batch.walk import walk
 from batchpunct.errors import InputError, NotATranscriptError, UsageError
 from batchpunct.formats import read_passages
@@ -39,9 +39,7 @@ def files_under(roots: Sequence[Path], *, finished: bool = True) -> list[tuple[s
         listing = walk(root)
         for name, cause in listing.unreadable.items():
             raise InputError(f"{root / name if root.is_dir() else root}: {cause}")
-        references = Partners(listing.references if finished else {})
-        files = {name: path for name, path in listing.files.items() if not references.find(name)}
-        for name, path in (files | references.files).items():
+        for name, path in (finished_files(listing) if finished else listing.files).items():
             # The model may be written among its texts.
             if path.name not in (SPEC_FILE, TOKENIZER_FILE):
                 found.setdefault(path.resolve(), (name, path))

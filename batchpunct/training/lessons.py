@@ -42,8 +42,8 @@ def as_exported(learner: Learner, graph: Path) -> Teacher:
         for rows in equal_batches(lengths := lasts[:, -1] + 2, BATCH_PIECES):
             unpadded = rows, slice(lengths[rows[0]])
             found[unpadded] = session.run(None, {"ids": ids[unpadded], "gaps": gaps[unpadded]})[0]
-        found = np.take_along_axis(found, lasts[..., None], axis=1)
-        return np.log(found.clip(_LEAST_PROBABILITY), out=found)
+        by_word: Floats = np.take_along_axis(found, lasts[..., None], axis=1).clip(_LEAST_PROBABILITY)
+        return np.log(by_word)
 
     return logits
 

@@ -11,12 +11,14 @@ from pathlib import Path
 from batchpunct.errors import UsageError
 from batchpunct.models.files import NETWORK_FILE
 from batchpunct.models.loading import load_model
+from batchpunct.models.locate import fingerprint
 from batchpunct.models.spec import ModelSpec
 from batchpunct.text.labels import LOWER, MARK_NAMES, MARK_TEXT
 from batchpunct.text.languages import language_of
 from batchpunct.text.passage import Passage
 from batchpunct.text.speech import Speech
 from batchpunct.training import loop
+from batchpunct.training.bases import check_bases
 from batchpunct.training.calibrate import Trial, check_finished
 from batchpunct.training.corpus import Corpus
 from batchpunct.training.examples import Sampler
@@ -24,7 +26,6 @@ from batchpunct.training.finish import Outcome, finish
 from batchpunct.training.labelling import UNKNOWN
 from batchpunct.training.learner import Learner
 from batchpunct.training.lessons import as_exported, in_torch, lesson_batches, teach
-from batchpunct.training.pretrained import encoder_config
 from batchpunct.training.recipe import Recipe, Stage
 from batchpunct.training.start import our_folder, start
 from batchpunct.training.texts import Texts
@@ -56,11 +57,9 @@ class Training:
 
     def __init__(self, recipe: Recipe, texts: Texts, work: Path, progress: Progress) -> None:
         self._progress = progress
-        for stage in filter(None, (recipe.teacher, recipe.student)):
-            # Now, and not after the reading and a teacher's hours.
-            if stage.base and not our_folder(stage.base):
-                encoder_config(stage.base)
         self.recipe, self._spec = _settled(recipe)
+        # Now, and not after the reading and a teacher's hours.
+        check_bases(recipe, self._spec)
         stamps = [
             (str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in texts.files()
         ]
@@ -158,8 +157,9 @@ def _settled(recipe: Recipe) -> tuple[Recipe, ModelSpec]:
 
 
 def _timeless(stage: Stage) -> str:
-    """More minutes go on from where fewer stopped."""
-    return repr(replace(stage, minutes=0))
+    """More minutes go on from where fewer stopped, unless the model that they began from has changed."""
+    ours = our_folder(stage.base)
+    return repr(replace(stage, minutes=0)) + (f"{stage.narrow} {fingerprint(ours)}" if ours else "")
 
 
 def _name(kind: str, key: object) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from batchpunct.errors import UsageError
+from batchpunct.models.spec import ModelSpec
 from batchpunct.text.labels import CASE_NAMES
 
 
@@ -31,7 +32,7 @@ class Stage:
     embedding: int = 128
     hashes: int = 20_000
     # Of a trained word-level network, how many state units to keep (0: all).
-    narrow: int = 0
+    narrow: int = field(default=0, repr=False)
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Recipe:
                 _check(fields[key])
             recipe = cls(**fields)
             _check(recipe)
+            _check_values(recipe)
             return recipe
         except (ValueError, TypeError) as error:
             raise UsageError(f"{path} is not a recipe: {error}") from error
@@ -68,7 +70,9 @@ class Recipe:
     def lasting(self, minutes: float) -> "Recipe":
         """The same, with every stage stretched so that together they take `minutes`."""
         teaching = self.teacher.minutes + self.teaching_minutes if self.teacher else 0
-        scale = minutes / (self.student.minutes + teaching or 1)
+        if not self.student.minutes + teaching:
+            return replace(self, student=replace(self.student, minutes=minutes))
+        scale = minutes / (self.student.minutes + teaching)
         return replace(
             self,
             student=replace(self.student, minutes=self.student.minutes * scale),
@@ -90,3 +94,26 @@ def _check(part: Recipe | Stage) -> None:
         for kind, kinds in (str, str), (dict, dict), (tuple, list | tuple):
             if isinstance(default, kind) and not isinstance(value, kinds):
                 raise ValueError(f"`{name}` must be like {default!r}, not {value!r}")
+
+
+def _check_values(recipe: Recipe) -> None:
+    stages = [each for each in (recipe.student, recipe.teacher) if each]
+    rules = {
+        "`dropout` must be below 1": all(each.dropout < 1 for each in stages),
+        "`width`, `embedding` and `hashes` must be above 0": all(
+            each.width and each.embedding and each.hashes for each in stages
+        ),
+        f"`overlap` must be below the window, {ModelSpec.window}": recipe.overlap < ModelSpec.window,
+        f"`cases` must be the first two or more of {', '.join(CASE_NAMES)}": (
+            tuple(recipe.cases) == CASE_NAMES[: max(2, len(recipe.cases))]
+        ),
+        "each of the `weights` must be a number from 0": all(
+            isinstance(each, int | float) and 0 <= each < math.inf for each in recipe.weights.values()
+        ),
+        "`repairs` and `other_styles` must hold only text": all(
+            isinstance(each, str) for each in (*recipe.repairs.values(), *recipe.other_styles)
+        ),
+    }
+    for rule, holds in rules.items():
+        if not holds:
+            raise ValueError(rule)

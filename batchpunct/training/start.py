@@ -57,7 +57,7 @@ def _from_ours(base: Path, folder: Path, spec: ModelSpec, stage: Stage, corpus: 
     replace(kept, forms=list(forms.values())).write(folder)
     learner = Learner(folder, corpus.vocabulary)
     read_graph(learner, base / NETWORK_FILE)
-    if old.kind == "words" and 0 < stage.narrow < old.settings["width"]:
+    if stage.narrow:
         weights = narrowed(learner, Sampler(corpus, {}, (), seed=0), stage.narrow)
         replace(learner.spec, settings=old.settings | {"width": stage.narrow}).write(folder)
         learner = Learner(folder, corpus.vocabulary)

@@ -1,5 +1,6 @@
 import itertools
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -12,9 +13,10 @@ import torch
 
 from batchpunct import Punctuator
 from batchpunct.models.locate import BUNDLED
+from batchpunct.models.spec import ModelSpec
 from batchpunct.text.words import strip
 from batchpunct.training import finish, graph, lessons, loop
-from batchpunct.training.recipe import Recipe
+from batchpunct.training.recipe import Recipe, Stage
 
 SMALL = "[student]\nwidth = 24\nembedding = 16\nhashes = 300\nlayers = 1\nbatch = 400\nrate = 0.03\n"
 
@@ -193,7 +195,54 @@ def test_a_folder_of_other_files_is_not_written_to(cli, toy_file):
     assert (toy_file.parent / "README.md").read_text() == "mine"
 
 
-@pytest.mark.parametrize("recipe", ["[student]\nlayer = 3", "[student]\nlayers = 'three'", "name = "])
+@pytest.mark.parametrize(
+    ("recipe", "cause"),
+    [
+        ("[student]\nnarrow = 8", "needs a trained BiLSTM"),
+        ("[student]\nbase = 'en'\nnarrow = 8", "needs a trained BiLSTM"),
+        ("[student]\nbase = 'en-fast'\nnarrow = 500", "has only"),
+        ("teaching_minutes = 1\n[teacher]\nbase = 'la'", "must be the same"),
+        ("teaching_minutes = 1\n[teacher]\nbase = 'en'\nminutes = 0", "is for English"),
+    ],
+)
+def test_a_base_that_cannot_do_what_is_asked_is_refused(train, toy_file, recipe, cause):
+    result = train(toy_file, recipe=recipe)
+    assert result.exit_code == 2
+    assert cause in result.stderr
+
+
+def test_keys_that_a_base_overrules_are_named(train, toy_file):
+    base = Path(__file__).with_name("version_1")
+    with pytest.warns(UserWarning, match="keeps its own licence, overlap"):
+        train(toy_file, "--base", base, recipe="licence = 'CC0-1.0'\noverlap = 41", minutes=0.02)
+
+
+def test_kept_work_is_not_taken_up_after_its_base_has_changed(train, toy_file, tmp_path):
+    base = shutil.copytree(Path(__file__).with_name("version_1"), tmp_path / "base")
+    options = "--base", base, "--work", tmp_path / "work"
+    assert train(toy_file, *options, recipe="[student]\nnarrow = 8", minutes=0.02).exit_code == 0
+    assert train(toy_file, *options, recipe="", minutes=0.02).exit_code == 0
+    narrow = next(path for path in tmp_path.rglob("student-*") if ModelSpec.read(path).settings["width"] == 8)
+    shutil.copytree(narrow / "fp32", base, dirs_exist_ok=True)
+    assert train(toy_file, *options, recipe="", minutes=0.04).exit_code == 0
+    assert Punctuator(tmp_path / "model").spec.settings["width"] == 8
+
+
+def test_minutes_apply_to_a_recipe_that_has_none():
+    assert Recipe(Stage(minutes=0)).lasting(3).student.minutes == 3
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        *(f"[student]\n{line}" for line in ("layer = 3", "layers = 'three'", "dropout = 5", "width = 0")),
+        "name = ",
+        "overlap = 150",
+        "cases = ['upper']",
+        "[weights]\ntoy = 'high'",
+        "[repairs]\nteh = 1",
+    ],
+)
 def test_a_broken_recipe_is_named(train, toy_file, recipe):
     result = train(toy_file, recipe=recipe)
     assert result.exit_code == 2

@@ -188,7 +188,7 @@ def _words(text: str | Sequence[str], pauses: Pauses | None) -> tuple[str, list[
         raise UsageError(f"{len(words)} words need {len(words)} pauses, not {len(listed)}; None is unknown")
     try:
         return text, words, [None if pause is None else float(pause) for pause in listed]
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise UsageError(f"a pause must be a number of seconds or None: {error}") from None
 
 

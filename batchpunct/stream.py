@@ -1,6 +1,7 @@
 """Live use: words in one at a time, and text out as soon as it is settled."""
 
 import re
+import sys
 from collections import deque
 from dataclasses import dataclass
 from itertools import islice
@@ -65,9 +66,11 @@ class Stream:
         self._lookahead = whole_number("lookahead", lookahead, 0)
         self._context, self._every = whole_number("context", context, 0), whole_number("every", every, 1)
         self._windowing = Windowing(model.spec.window, model.spec.overlap)
-        self._past: deque[_Token] = deque(maxlen=max(self._context, _JUDGED_TOKENS))
+        self._past: deque[_Token] = deque(maxlen=min(max(self._context, _JUDGED_TOKENS), sys.maxsize))
         self._held: list[_Token] = []
         self._committed = 0
+        # What comes before the next token: nothing between the parts of one that was pushed.
+        self._space = " "
         self._markup = LiveMarkup()
 
     def push(self, word: str, pause_before: float | None = None) -> str:
@@ -84,7 +87,8 @@ class Stream:
             if "\n" in space or "\r" in space:
                 self._markup.open_line()
             if token:
-                text += self._hold(token) + self._commit_due()
+                self._space = " "
+                text += "".join(map(self._hold, self._markup.parts(token))) + self._commit_due()
         return text
 
     def flush(self, pause_after: float | None = None) -> str:
@@ -95,12 +99,13 @@ class Stream:
 
     def _hold(self, token: str) -> str:
         """Gives the end of the sentence, if the token shows that another speaker has begun."""
-        markup, opens_turn = self._markup.read(token)
+        markup, opens_turn = self._markup.read(token, self._space)
+        written = strip(token) if self._redo and not markup else token
+        if written:
+            self._held.append(_Token(token, "" if markup else written, written, space=self._space))
+            self._space = ""
         if not markup:
-            if heard := strip(token) if self._redo else token:
-                self._held.append(_Token(token, heard, heard))
             return ""
-        self._held.append(_Token(token, "", token))
         head = self._held[-markup:]
         for each in head:
             each.heard, each.written = "", each.given
@@ -115,7 +120,8 @@ class Stream:
     def _commit_due(self) -> str:
         spoken = [index for index, token in enumerate(self._held) if token.heard]
         if len(spoken) >= self._lookahead + self._every:
-            return self._commit(spoken[self._every - 1] + 1, closes=False)
+            # One token may have brought several words.
+            return self._commit(spoken[-1 - self._lookahead] + 1, closes=False)
         if len(self._held) - len(spoken) > _MOST_HELD_MARKUP:
             return self._commit(len(self._held), closes=False)
         return ""
@@ -142,7 +148,7 @@ class Stream:
             return
         try:
             seconds = float(seconds)
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             raise UsageError(f"a pause must be a number of seconds or None, not {seconds!r}") from None
         if tokens := self._held or self._past:
             tokens[-1].pause_after = seconds

@@ -129,6 +129,8 @@ def test_redo_drops_what_is_there():
         "[00:00:00.000 --> 00:00:02.000] are you there\n[00:00:02.000 --> 00:00:04.000] well i am",
         "Ann Lee: are you here\nBob T. Smith: well yes\n>> good",
         "00:01 Ann: hello\n00:03 Bob: hi {laughs a lot} at 12:30 then",
+        "<i>are you there</i> <i>well i am here today</i>\n<v Bob>yes it is anna</v>",
+        "[music]so we left today<br>are you there[laughs] &gt;&gt;well yes",
     ],
 )
 def test_markup_of_several_tokens_is_left_as_in_whole_text(text, existing):
@@ -143,6 +145,21 @@ def test_a_new_speaker_gets_a_new_line_and_a_tag_stays_whole():
         live(Punctuator(WordByWord()), words)
         == 'Ann: See <font color="red">you so soon.\nBob: Good Bob: bye.'
     )
+
+
+def test_a_word_that_touches_a_tag_is_still_a_word():
+    written = live(Punctuator(WordByWord()), ["<font", 'color="red">are', "you", "there</font>"])
+    assert written == '<font color="red">Are you there?</font>'
+
+
+@given(settings, st.lists(st.text("ab<>/i[]{}& ", max_size=9), max_size=30))
+def test_markup_of_any_shape_keeps_its_bytes(options, words):
+    written = live(Punctuator(WordByWord()), words, **options)
+    assert re.sub("[,.?]", "", written).lower().split() == " ".join(words).split()
+
+
+def test_a_dropped_mark_leaves_its_space():
+    assert live(Punctuator(WordByWord(), existing="redo"), [",<i>so", ",<b>we"]) == "<i>So <b>we."
 
 
 def test_a_stray_bracket_hides_only_a_few_words():
@@ -179,6 +196,13 @@ def test_memory_stays_flat(fast):
 def test_wrong_settings_are_named(fast, options):
     with pytest.raises(UsageError, match=next(iter(options))):
         fast.stream(**options)
+
+
+def test_huge_numbers(fast):
+    stream = fast.stream(context=10**30)
+    assert stream.push("thank you") + stream.flush() == fast.punctuate("thank you")
+    with pytest.raises(UsageError, match="pause"):
+        stream.push("so", 10**400)
 
 
 def test_a_wrong_push_changes_nothing(fast):

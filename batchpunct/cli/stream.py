@@ -1,6 +1,5 @@
 """`batchpunct stream`."""
 
-import codecs
 import signal
 import sys
 import threading
@@ -46,7 +45,7 @@ _WAKE_SECONDS: Final = 0.1
     "form",
     type=click.Choice(["auto", "text", "jsonl"], case_sensitive=False),
     default="auto",
-    help="Default: text, until a JSON object opens.",
+    help="Default: text, until a JSON object opens a line.",
 )
 @click.option("--encoding", default="utf-8", metavar="NAME", help="Of the input. Default: utf-8.")
 def command(
@@ -86,6 +85,7 @@ def command(
                 if text is None:
                     _write(live.flush(idle))
         except InputError:
+            take(reader.release())
             _write(live.flush())
             raise
         take(reader.end())
@@ -121,9 +121,9 @@ def _signals_held_back() -> Iterator[list[int]]:
 
 def _arrivals(encoding: str, idle: float, interrupted: list[int]) -> Iterator[str | None]:
     """Text as it arrives on stdin, and None once for each silence of `idle` seconds."""
-    # A stray byte must not end a live feed: it goes out as it came in.
-    errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
-    decoder = codecs.getincrementaldecoder("utf-8-sig" if encoding == "utf-8" else encoding)(errors)
+    from batchpunct.formats.decoding import LiveDecoder
+
+    decoder = LiveDecoder(encoding)
     reads: Queue[bytes | OSError] = Queue(maxsize=4)
     # Only a thread can wait on any kind of stdin, on any system.
     threading.Thread(target=_read, args=(reads,), daemon=True).start()
@@ -138,7 +138,7 @@ def _arrivals(encoding: str, idle: float, interrupted: list[int]) -> Iterator[st
             continue
         if isinstance(data, OSError):
             raise data
-        yield decoder.decode(data, final=not data)
+        yield decoder.decode(data)
         if not data:
             return
         deadline = time.monotonic() + idle if idle else None

@@ -115,6 +115,28 @@ class TextReader:
                 return
 
 
+class LiveDecoder:
+    """Text from a feed's reads, of which an empty one is the last."""
+
+    def __init__(self, given: str) -> None:
+        self._given, self._first = given, b""
+        self._decoder: codecs.IncrementalDecoder | None = None
+
+    def decode(self, data: bytes) -> str:
+        final = not data
+        if self._decoder is None:
+            self._first += data
+            marks = (bom for orders in _MARKED.values() for bom in orders.values())
+            if not final and any(bom[:-1].startswith(self._first) for bom in marks):
+                return ""
+            encoding = encoding_of(self._first, self._given)
+            # A stray byte must not end a live feed: it goes out as it came in.
+            errors = "replace" if encoding.name.startswith(("utf-16", "utf-32")) else "surrogateescape"
+            self._decoder = codecs.getincrementaldecoder(encoding.name)(errors)
+            data = self._first.removeprefix(encoding.bom)
+        return self._decoder.decode(data, final)
+
+
 def _read_up_to(source: BinaryIO, size: int) -> bytes:
     # In steps, since a pipe may give less than was asked, and `read` allocates all that was asked.
     chunks = []

@@ -15,6 +15,7 @@ _LONGEST: Final = 1 << 20
 _OPENS_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*["}]')
 _MAY_OPEN_JSON = re.compile(r"\s*(?:\[\s*)?(?:\{\s*)?")
 _GAPS_AND_WORDS = re.compile(r"(\s*)(\S*)")
+_GOES_ON = re.compile(r"[^\w\s]")
 _WORD_KEYS: Final = ("word", "text")
 _LIST_KEYS: Final = ("words", "result")
 
@@ -50,7 +51,7 @@ Event = Heard | Paragraph | Unfinished | Rest | BadLine
 
 
 class LiveReader:
-    """`form` is text or jsonl; auto reads text until an object opens."""
+    """`form` is text or jsonl; auto reads text until an object opens a line."""
 
     def __init__(self, form: str = "auto") -> None:
         self._form, self._guessing = form, form == "auto"
@@ -61,6 +62,8 @@ class LiveReader:
         self._lead = ""
         self._unfinished = False
         self._line = 0
+        # A word that brought its own space, as Whisper's do: `-known` may still follow ` well`.
+        self._open: Heard | None = None
         self._last: tuple[str, float | None, float | None] = ("", None, None)
 
     def read(self, text: str) -> Iterator[Event]:
@@ -87,11 +90,13 @@ class LiveReader:
             if not any(isinstance(event, BadLine) for event in events):
                 self._tail = ""
                 yield from events
+        yield from self.release()
 
     def end(self) -> Iterator[Event]:
         if self._form == "auto":
             self._form = "text"
-        return self.read("\n")
+        yield from self.read("\n")
+        yield from self.release()
 
     def _words(self) -> Iterator[Event]:
         text, self._tail = self._tail, ""
@@ -106,7 +111,7 @@ class LiveReader:
                 yield Paragraph()
             if word:
                 self._lead, self._line_ends = "\n" if self._line_ends else self._lead, 0
-            if self._guessing and word.startswith('{"') and not self._unfinished:
+            if self._guessing and self._lead and word.startswith('{"') and not self._unfinished:
                 self._form, self._tail = "jsonl", text[found.start(2) :]
                 return
             if found.end() == len(text):
@@ -129,13 +134,33 @@ class LiveReader:
         except (ValueError, RecursionError):
             yield BadLine(self._line + 1, "not JSON; each line must be a whole object")
             return
-        items = _first(record, _LIST_KEYS, list) or [record]
+        listed = _first(record, _LIST_KEYS, list)
+        items = listed or [record]
         words = [_first(item, _WORD_KEYS, str) for item in items]
         if None not in words:
-            yield from map(self._heard, words, items)
+            for heard in map(self._heard, words, items):
+                yield from self._join(heard)
+            if listed or len(words[0].split()) > 1:
+                yield from self.release()
         # A recogniser's guesses so far are followed by its final words.
         elif _first(record, ("partial",), str) is None:
             yield BadLine(self._line + 1, 'no word; expected {"word": "hello", "start": 1.2, "end": 1.5}')
+
+    def _join(self, heard: Heard) -> Iterator[Heard]:
+        if self._open and _GOES_ON.match(heard.word) and len(self._open.word) < _LONGEST:
+            self._open = self._open._replace(word=self._open.word + heard.word)
+            return
+        yield from self.release()
+        if heard.word.startswith(" "):
+            self._open = heard
+        else:
+            yield heard
+
+    def release(self) -> Iterator[Heard]:
+        """The word that was held in case more of it followed."""
+        if heard := self._open:
+            self._open = None
+            yield heard
 
     def _heard(self, word: str, item: dict[str, Any]) -> Heard:
         start, end = _seconds(item.get("start")), _seconds(item.get("end"))

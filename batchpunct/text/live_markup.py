@@ -1,6 +1,7 @@
 """Tells markup from speech in tokens that arrive one by one, so that what follows is not yet known."""
 
 import re
+from itertools import chain, zip_longest
 from typing import Final, NamedTuple
 
 from batchpunct.text.cache import LONGEST_WORD
@@ -30,16 +31,29 @@ class LiveMarkup:
         self._turned = False
         self._closer, self._inside = "", 0
 
-    def read(self, token: str) -> Markup:
+    def parts(self, token: str) -> list[str]:
+        """A token cut where markup touches a word, as in `<i>are`. Each part is then to be read."""
+        if token.isalpha():
+            return [token]
+        closed = token.find(self._closer) + 1 if self._closer else 0
+        if self._closer and not closed:
+            return [token]
+        opened = _LEFT_OPEN.search(token, max(closed, len(token) - LONGEST_WORD))
+        end = opened.start() if opened else len(token)
+        spoken, gaps = split_speech(token[closed:end], _DIALECT, opens_line=False)
+        between = chain.from_iterable(zip_longest(gaps, spoken, fillvalue=""))
+        return list(filter(None, (token[:closed], *between, token[end:])))
+
+    def read(self, token: str, space: str) -> Markup:
         in_head = len(self._head) < 2 * LABEL_TOKENS
         if in_head:
-            self._head.append(token)
+            self._head.append(space + token if self._head else token)
         if token.isalpha() and not self._closer:
             return Markup(0)
         enclosed = self._is_enclosed(token)
         if in_head:
             # The letter stands for the speech that is to come.
-            spoken, gaps = split_speech(" ".join([*self._head, "x"]), _DIALECT)
+            spoken, gaps = split_speech("".join([*self._head, " x"]), _DIALECT)
             if spoken == ["x"]:
                 turns = not self._turned and self._turns.changes(read_gap(f"\n{gaps[0]}", _DIALECT))
                 self._turned |= turns

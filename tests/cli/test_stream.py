@@ -72,7 +72,13 @@ def test_json_lines_bring_their_pauses_and_a_bad_one_is_named(cli):
 
 @pytest.mark.parametrize(
     ("encoding", "options"),
-    [("utf-8-sig", ()), ("utf-16", ("--encoding", "utf-16")), ("cp1252", ("--encoding", "cp1252"))],
+    [
+        ("utf-8-sig", ()),
+        ("utf-16", ("--encoding", "utf-16")),
+        ("utf-16-le", ("--encoding", "utf-16")),
+        ("utf-16", ("--encoding", "utf-16-le")),
+        ("cp1252", ("--encoding", "cp1252")),
+    ],
 )
 def test_encodings(cli, encoding, options):
     expected = cli("stream", "--fast", input=TEXT).stdout

@@ -56,6 +56,26 @@ def test_json_lines_may_follow_a_banner(end):
     assert [event[0] for event in found] == ["ready", "a", 3, "b"]
 
 
+def test_an_object_in_mid_line_is_text():
+    assert [word for word, _ in events('as {"a": 1} so\nok')] == ["as", '{"a":', "1}", "so", "\nok"]
+
+
+@pytest.mark.parametrize("listed", [True, False])
+def test_the_pieces_of_whispers_words_are_joined(listed):
+    items = [{"word": word} for word in (" a", " well", "-known", " 3", ".5", " -", " it", "'s")]
+    found = events(lines({"words": items}) if listed else lines(*items))
+    assert [word for word, _ in found] == [" a", " well-known", " 3.5", " -", " it's"]
+
+
+def test_words_without_their_own_space_stay_apart():
+    assert events(lines({"word": "minus"}, {"word": "-5"})) == [Heard("minus"), Heard("-5")]
+
+
+def test_silence_gives_up_a_word_that_might_have_gone_on():
+    reader = LiveReader()
+    assert [*reader.read(lines({"word": " well"})), *reader.idle()] == [Heard(" well")]
+
+
 def test_pauses_come_from_times():
     found = events(
         lines(

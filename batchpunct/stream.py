@@ -18,6 +18,7 @@ from batchpunct.text.live_markup import LiveMarkup
 from batchpunct.text.missing import Missing
 from batchpunct.text.passage import Passage
 from batchpunct.text.speech import Speech
+from batchpunct.text.tagged import retag, untag
 from batchpunct.text.windows import Windowing
 from batchpunct.text.words import strip
 
@@ -47,6 +48,11 @@ class _Token:
     mark: int = NONE
     bare: bool = False
     expected: float = 0.0
+    # Whether `given` has a tag or an entity inside it, which `heard` and `written` lack.
+    tagged: bool = False
+
+    def text(self) -> str:
+        return self.space + (retag(self.given, self.written) if self.tagged and self.heard else self.written)
 
 
 class Stream:
@@ -100,9 +106,10 @@ class Stream:
     def _hold(self, token: str) -> str:
         """Gives the end of the sentence, if the token shows that another speaker has begun."""
         markup, opens_turn = self._markup.read(token, self._space)
-        written = strip(token) if self._redo and not markup else token
-        if written:
-            self._held.append(_Token(token, "" if markup else written, written, space=self._space))
+        shown = token if markup else untag([token])[0]
+        if written := strip(shown) if self._redo and not markup else shown:
+            heard = "" if markup else written
+            self._held.append(_Token(token, heard, written, space=self._space, tagged=shown != token))
             self._space = ""
         if not markup:
             return ""
@@ -156,7 +163,7 @@ class Stream:
     def _commit(self, count: int, closes: bool) -> str:
         self._decide(count, closes)
         done, self._held = self._held[:count], self._held[count:]
-        text = "".join(token.space + token.written for token in done)[not self._committed :]
+        text = "".join(map(_Token.text, done))[not self._committed :]
         self._past.extend(done)
         self._committed += count
         return text

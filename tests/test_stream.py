@@ -130,6 +130,7 @@ def test_redo_drops_what_is_there():
         "Ann Lee: are you here\nBob T. Smith: well yes\n>> good",
         "00:01 Ann: hello\n00:03 Bob: hi {laughs a lot} at 12:30 then",
         "<i>are you there</i> <i>well i am here today</i>\n<v Bob>yes it is anna</v>",
+        '"<i>so</i> we met an<b>na</b> and it&#39;s t&eacute;a &amp; tea to<u>day',
         "[music]so we left today<br>are you there[laughs] &gt;&gt;well yes",
     ],
 )
@@ -159,7 +160,7 @@ def test_markup_of_any_shape_keeps_its_bytes(options, words):
 
 
 def test_a_dropped_mark_leaves_its_space():
-    assert live(Punctuator(WordByWord(), existing="redo"), [",<i>so", ",<b>we"]) == "<i>So <b>we."
+    assert live(Punctuator(WordByWord(), existing="redo"), [",{hm}so", ",{hm}we"]) == "{hm}So {hm}we."
 
 
 def test_a_stray_bracket_hides_only_a_few_words():

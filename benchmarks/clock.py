@@ -42,9 +42,9 @@ class Timed:
 
 
 def in_turns(commands: Sequence[tuple[Timed, int]], between: Callable[[], object] = int) -> None:
-    """Each command comes with its number of jobs. More get shorter turns, so that all end about together."""
+    """Each command comes with how many times sooner it would end. Its turns are so much shorter."""
     while not all(command.done for command, _ in commands):
         between()
-        for command, jobs in commands:
+        for command, haste in commands:
             if not command.done:
-                command.run(_TURN_SECONDS / jobs)
+                command.run(_TURN_SECONDS / haste)

@@ -1,6 +1,6 @@
 """Times the whole command beside its peers, in one run, and prints the tables of docs/benchmarks.md.
 
-python benchmarks/speed.py CORPUS [--only peers ways rest]
+python benchmarks/speed.py CORPUS [--only peers ways rest files]
 """
 
 import argparse
@@ -30,6 +30,7 @@ RIVALS = {
     "la": (("BERT-base", True, 10),),
 }
 _PEER_TURN_SECONDS = 0.3
+_MANY_FILES_WORDS = 20_000 * inputs.FILE_WORDS
 SPREAD = ("txt", "JSONL", "Parquet", "100-word files")
 _COMMAND = (sys.executable, "-m", "batchpunct")
 _MANY = """
@@ -131,7 +132,7 @@ class Bench:
                 )
 
     def _ways(self, model: str) -> Iterator[tuple[str, int, float, str]]:
-        words = self._words(model)[: 20_000 * inputs.FILE_WORDS]
+        words = self._words(model)[:_MANY_FILES_WORDS]
         fewer = words[: len(words) // 4]
         for way in inputs.WAYS:
             given = words if way in SPREAD else fewer
@@ -152,6 +153,17 @@ class Bench:
         if any(path.read_bytes() != (self.out / path.name).read_bytes() for path in alone.glob("[0-9]*")):
             sys.exit(f"two jobs wrote other bytes for {source}")
         return one.seconds, f"{one.seconds / two.seconds:.2f}x"
+
+    def files(self) -> None:
+        """All 20,000 under `en` too, which takes ten minutes. The txt file has its turns all through them."""
+        heading("what", "result")
+        words = inputs.raw_words(self._corpus / "en" / "train", _MANY_FILES_WORDS)
+        few = self._words("en")
+        files = self._command(inputs.save("100-word files", words, self._folder()), "en")
+        text = self._command(inputs.save("txt", few, self._folder()), "en")
+        in_turns([(files, 1), (text, len(words) // len(few))])
+        speed = len(words) / files.seconds
+        row("20,000 files under `en`", f"{speed:,.0f} words/s, {speed / len(few) * text.seconds:.0%} of txt")
 
     def rest(self) -> None:
         heading("what", "result")
@@ -182,7 +194,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ("peers", "ways", "rest")
+    parts = ("peers", "ways", "rest", "files")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)

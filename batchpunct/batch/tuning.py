@@ -1,5 +1,6 @@
 """Settings of the whole process that make a run quicker. For our own processes, never a library's caller."""
 
+import atexit
 import gc
 from typing import Final
 
@@ -14,3 +15,5 @@ HUGE_PAGES: Final = {"THP_MEM_ALLOC_ENABLE": "1"}
 def collect_rarely() -> None:
     """Records form no cycles, yet at its usual pace the collector spends a tenth of a run on them."""
     gc.set_threshold(100_000)
+    # The collections at exit would walk every cached word, for nothing.
+    atexit.register(gc.freeze)

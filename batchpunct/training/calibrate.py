@@ -74,11 +74,11 @@ class Trial:
             [replace(each, tokens=[strip(t, dashes=True) for t in each.tokens]) for each in passages]
         )
         self._all = np.ones(len(self._raw), np.bool_)
-        self._probabilities = model.predict(self._raw, self._all, Windowing(spec.window, spec.overlap))
+        self.probabilities = model.predict(self._raw, self._all, Windowing(spec.window, spec.overlap))
 
     def scores(self, thresholds: Mapping[str, float]) -> Scores:
         rules = Rules(language_of(self._spec.languages), thresholds, self._spec.forms)
-        marks, cases, _ = rules.choose(self._raw, self._probabilities)
+        marks, cases, _ = rules.choose(self._raw, self.probabilities)
         written = self._raw.rewritten(apply(self._raw, rules, marks, cases, self._all, self._all))
         return Counts.from_labels(
             self._reference.marks, self._reference.cases, written.marks, written.cases

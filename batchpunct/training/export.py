@@ -48,10 +48,12 @@ def measure_ranges(learner: Learner, sampler: Sampler) -> Ranges:
 
 
 @torch.no_grad()
-def write_graph(learner: Learner, path: Path, ranges: Ranges | None) -> None:
-    """In int8 where `ranges` are given. The house style is built in."""
+def write_graph(learner: Learner, path: Path, ranges: Ranges | None, shift: Floats | None = None) -> None:
+    """In int8 where `ranges` are given. The house style is built in, and `shift` is added to the logits."""
     context, spec = learner.network.context, learner.spec
     tensors = learner.network.state_dict() | {"context": context.table() + context.styles[HOUSE_STYLE]}
+    if shift is not None:
+        tensors["output.bias"] = tensors["output.bias"] + learner.tensor(shift)
     graph = Graph({name: tensor.cpu().numpy() for name, tensor in tensors.items()}, ranges)
     logits = _word_logits(graph, spec) if spec.kind == "words" else _piece_logits(graph, spec)
     heads = graph.ops("Split", 2, logits, [len(spec.marks), len(spec.cases)], axis=-1)

@@ -7,19 +7,26 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final
 
+import numpy as np
+
 from batchpunct.models.files import CARD_FILE, NETWORK_FILE, SPEC_FILE, TOKENIZER_FILE
+from batchpunct.models.spec import ModelSpec
 from batchpunct.models.tagger import TAGGERS
 from batchpunct.scoring.outcomes import SCORE_NAMES
+from batchpunct.text.labels import CASE_NAMES, MARK_NAMES, Floats, Probabilities
 from batchpunct.text.passage import Passage
 from batchpunct.training.calibrate import Scores, Trial, f1, headlines
 from batchpunct.training.corpus import Corpus
 from batchpunct.training.examples import Sampler
 from batchpunct.training.export import measure_ranges, write_graph
+from batchpunct.training.graph import Ranges
 from batchpunct.training.learner import Learner
 
 # The F1 that int8 may lose in any class, beside what a few words that flip by chance would cost.
 _TOLERANCE: Final = 0.005
 _CHANCE_WORDS: Final = 3
+# In words: a label that the text hardly calls for is hardly shifted.
+_DAMPING: Final = 5
 
 
 @dataclass(frozen=True)
@@ -55,17 +62,34 @@ def harmed_by_int8(fp32: Scores, int8: Scores) -> list[str]:
     ]
 
 
+def undoing_shift(exact: Probabilities, rounded: Probabilities, spec: ModelSpec) -> Floats:
+    """Rounding favours some labels throughout. These logits give each its share again, in one Newton step."""
+    shifts = []
+    for wanted, found, labels in (
+        (exact.marks, rounded.marks, [MARK_NAMES.index(name) for name in spec.marks]),
+        (exact.cases, rounded.cases, [CASE_NAMES.index(name) for name in spec.cases]),
+    ):
+        wanted, found = wanted[:, labels].astype(float), found[:, labels].astype(float)
+        slopes = np.diag(found.sum(axis=0) + _DAMPING) - found.T @ found
+        shifts.append(np.linalg.solve(slopes, (wanted - found).sum(axis=0)))
+    return np.concatenate(shifts, dtype=np.float32)
+
+
 def finish(
     learner: Learner, corpus: Corpus, sampler: Sampler, held_out: Sequence[Passage], out: Path
 ) -> Outcome:
     """Both precisions are left beside the learner, as model folders of their own."""
-    trials = {}
-    for precision, ranges in ("fp32", None), ("int8", measure_ranges(learner, sampler)):
+
+    def export(precision: str, ranges: Ranges | None, shift: Floats | None = None) -> Trial:
         folder = learner.folder / precision
         folder.mkdir(exist_ok=True)
         shutil.copyfile(learner.folder / TOKENIZER_FILE, folder / TOKENIZER_FILE)
-        write_graph(learner, folder / NETWORK_FILE, ranges)
-        trials[precision] = Trial(TAGGERS[learner.spec.kind](folder, learner.spec), held_out)
+        write_graph(learner, folder / NETWORK_FILE, ranges, shift)
+        return Trial(TAGGERS[learner.spec.kind](folder, learner.spec), held_out)
+
+    exact, ranges = export("fp32", None), measure_ranges(learner, sampler)
+    shift = undoing_shift(exact.probabilities, export("int8", ranges).probabilities, learner.spec)
+    trials = {"fp32": exact, "int8": export("int8", ranges, shift)}
     harmed = harmed_by_int8(trials["fp32"].scores({}), trials["int8"].scores({}))
     chosen = "fp32" if harmed else "int8"
     thresholds = trials[chosen].fit()

@@ -14,6 +14,7 @@ import torch
 from batchpunct import Punctuator
 from batchpunct.models.locate import BUNDLED
 from batchpunct.models.spec import ModelSpec
+from batchpunct.text.labels import Probabilities
 from batchpunct.text.words import strip
 from batchpunct.training import finish, graph, lessons, loop
 from batchpunct.training.recipe import Recipe, Stage
@@ -151,6 +152,19 @@ def test_each_class_is_guarded_not_only_the_average():
 
     assert finish.harmed_by_int8(scores(0.8), scores(0.77)) == ["question"]
     assert finish.harmed_by_int8(scores(0.8), scores(0.795)) == []
+
+
+def test_a_lean_of_the_rounded_network_is_undone():
+    def probabilities(logits):
+        return Probabilities(*(head.softmax(1).numpy() for head in logits.split([7, 4], dim=1)))
+
+    logits, lean = 3 * torch.randn(5000, 11), 0.1 * torch.randn(11)
+    exact, rounded = probabilities(logits), probabilities(logits + lean)
+    mended = probabilities(
+        logits + lean + torch.tensor(finish.undoing_shift(exact, rounded, ModelSpec("words")))
+    )
+    assert np.abs(mended.marks - exact.marks).max() < np.abs(rounded.marks - exact.marks).max() / 10
+    assert np.abs(mended.cases - exact.cases).max() < np.abs(rounded.cases - exact.cases).max() / 10
 
 
 def test_a_killed_training_goes_on(toy_file, tmp_path):

@@ -159,6 +159,10 @@ def test_markup_of_any_shape_keeps_its_bytes(options, words):
     assert re.sub("[,.?]", "", written).lower().split() == " ".join(words).split()
 
 
+def test_no_mark_goes_inside_a_word_with_a_stray_bracket():
+    assert "tea<b" in live(Punctuator(WordByWord()), ["if", "tea<b", "then"])
+
+
 def test_a_dropped_mark_leaves_its_space():
     assert live(Punctuator(WordByWord(), existing="redo"), [",{hm}so", ",{hm}we"]) == "{hm}So {hm}we."
 

@@ -38,11 +38,10 @@ class LiveMarkup:
         closed = token.find(self._closer) + 1 if self._closer else 0
         if self._closer and not closed:
             return [token]
-        opened = _LEFT_OPEN.search(token, max(closed, len(token) - LONGEST_WORD))
-        end = opened.start() if opened else len(token)
-        spoken, gaps = split_speech(token[closed:end], _DIALECT, opens_line=False)
-        between = chain.from_iterable(zip_longest(gaps, spoken, fillvalue=""))
-        return list(filter(None, (token[:closed], *between, token[end:])))
+        closing, rest = token[:closed], token[closed:]
+        # What is left open may yet turn out to be one word, as `a<b` is.
+        spoken, gaps = ([rest], []) if _left_open(rest) else split_speech(rest, _DIALECT, opens_line=False)
+        return list(filter(None, (closing, *chain.from_iterable(zip_longest(gaps, spoken)))))
 
     def read(self, token: str, space: str) -> Markup:
         in_head = len(self._head) < 2 * LABEL_TOKENS
@@ -65,6 +64,10 @@ class LiveMarkup:
         self._inside += 1
         if self._closer in token or self._inside > _LONGEST_ASIDE:
             self._closer = ""
-        if not self._closer and (opened := _LEFT_OPEN.search(token[-LONGEST_WORD:])):
+        if not self._closer and (opened := _left_open(token)):
             self._closer, self._inside = _CLOSERS[opened[0][0]], 1
         return enclosed or bool(self._closer)
+
+
+def _left_open(token: str) -> re.Match[str] | None:
+    return _LEFT_OPEN.search(token[-LONGEST_WORD:])

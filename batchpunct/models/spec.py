@@ -43,6 +43,10 @@ class ModelSpec:
     # What only this kind of model needs.
     settings: dict[str, Any] = field(default_factory=dict)
 
+    def columns(self) -> tuple[list[int], list[int]]:
+        """Where its marks and its cases lie in `Probabilities`."""
+        return list(map(MARK_NAMES.index, self.marks)), list(map(CASE_NAMES.index, self.cases))
+
     @classmethod
     def read(cls, folder: Path) -> "ModelSpec":
         path = folder / SPEC_FILE

@@ -14,7 +14,7 @@ from batchpunct.models.files import NETWORK_FILE, TOKENIZER_FILE
 from batchpunct.models.pieces import FeatureReader, Ids, PieceReader, load_splitter
 from batchpunct.models.spec import ModelSpec
 from batchpunct.text.gaps import gap_ids
-from batchpunct.text.labels import CASE_NAMES, MARK_NAMES, Flags, Floats, Indices, Probabilities
+from batchpunct.text.labels import Flags, Floats, Indices, Probabilities
 from batchpunct.text.languages import NORMALISERS
 from batchpunct.text.speech import Speech
 from batchpunct.text.windows import Windowing, plan_windows
@@ -74,8 +74,7 @@ class _Tagger:
         self._split = load_splitter(folder / TOKENIZER_FILE)
         self._normalise = NORMALISERS[spec.normaliser]
         self._session = open_session(folder / NETWORK_FILE)
-        self._mark_columns = [MARK_NAMES.index(name) for name in spec.marks]
-        self._case_columns = [CASE_NAMES.index(name) for name in spec.cases]
+        self._mark_columns, self._case_columns = spec.columns()
 
     def _gaps(self, speech: Speech) -> Ids:
         return gap_ids(speech.pauses, speech.breaks, *speech.edges(), self.spec.pause_edges)

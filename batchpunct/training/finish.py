@@ -13,7 +13,7 @@ from batchpunct.models.files import CARD_FILE, NETWORK_FILE, SPEC_FILE, TOKENIZE
 from batchpunct.models.spec import ModelSpec
 from batchpunct.models.tagger import TAGGERS
 from batchpunct.scoring.outcomes import SCORE_NAMES
-from batchpunct.text.labels import CASE_NAMES, MARK_NAMES, Floats, Probabilities
+from batchpunct.text.labels import Floats, Probabilities
 from batchpunct.text.passage import Passage
 from batchpunct.training.calibrate import Scores, Trial, f1, headlines
 from batchpunct.training.corpus import Corpus
@@ -64,11 +64,8 @@ def harmed_by_int8(fp32: Scores, int8: Scores) -> list[str]:
 
 def undoing_shift(exact: Probabilities, rounded: Probabilities, spec: ModelSpec) -> Floats:
     """Rounding favours some labels throughout. These logits give each its share again, in one Newton step."""
-    shifts = []
-    for wanted, found, labels in (
-        (exact.marks, rounded.marks, [MARK_NAMES.index(name) for name in spec.marks]),
-        (exact.cases, rounded.cases, [CASE_NAMES.index(name) for name in spec.cases]),
-    ):
+    shifts, (marks, cases) = [], spec.columns()
+    for wanted, found, labels in (exact.marks, rounded.marks, marks), (exact.cases, rounded.cases, cases):
         wanted, found = wanted[:, labels].astype(float), found[:, labels].astype(float)
         slopes = np.diag(found.sum(axis=0) + _DAMPING) - found.T @ found
         shifts.append(np.linalg.solve(slopes, (wanted - found).sum(axis=0)))

@@ -32,6 +32,7 @@ class Stage:
     embedding: int = 128
     hashes: int = 20_000
     # Of a trained word-level network, how many state units to keep (0: all).
+    # Not in the repr, which names the folders of stages that may be taken up again.
     narrow: int = field(default=0, repr=False)
 
 
